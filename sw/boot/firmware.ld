@@ -1,7 +1,9 @@
 /* An image runs where it is loaded, and relies on its loader for a zeroed .bss.
  *
  * The stack comes first: nothing is mapped below it, so an overflow faults instead of corrupting
- * data. --defsym can set __image_base and __stack_size. */
+ * data. --defsym can set __image_base and __stack_size.
+ *
+ * Sections are sorted by name, so that moving a source file moves no code in the caches. */
 
 ENTRY(_start)
 
@@ -28,11 +30,11 @@ SECTIONS
 
   .text : ALIGN(4096) {
     *(.text.start)
-    *(.text .text.*)
+    *(.text) *(SORT(.text.*))
   } :text
 
   .rodata : ALIGN(4096) {
-    *(.rodata .rodata.* .data.rel.ro .data.rel.ro.* .got .got.*)
+    *(SORT(.rodata.*)) *(.rodata) *(SORT(.data.rel.ro*)) *(.got .got.*)
   } :data
 
   .init_array : ALIGN(8) {
@@ -49,7 +51,7 @@ SECTIONS
     __fini_array_end = .;
   } :data
 
-  .data : ALIGN(64) { *(.data .data.*) } :data
+  .data : ALIGN(64) { *(.data) *(SORT(.data.*)) } :data
 
   /* There is one thread, so the template of thread-local storage is also its only instance. */
   .tdata : ALIGN(64) { *(.tdata .tdata.*) } :data :tls
@@ -58,7 +60,7 @@ SECTIONS
   __thread_pointer = __tls_base - MAX(16, MAX(SIZEOF(.tdata) > 0 ? ALIGNOF(.tdata) : 0, ALIGNOF(.tbss)));
 
   .bss (ADDR(.tbss) + SIZEOF(.tbss) + 4095) & ~4095 (NOLOAD) : {
-    *(.bss .bss.* COMMON)
+    *(.bss) *(SORT(.bss.*)) *(COMMON)
     . = ALIGN(4096);
     __image_end = .;
   } :data
