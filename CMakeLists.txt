@@ -8,10 +8,10 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Toolchain)
 include(Dependencies)
 include(Components)
-edgevp_add_subfolders(sw/dpu)
+include(platform/soc/devices.cmake)
 include(Firmware)
 
-edgevp_add_subfolders(sw/plan models/* platform/* platforms)
+edgevp_add_subfolders(sw/plan models/* platform/*)
 
 if(EDGEVP_BUILD_TESTS)
   enable_testing()

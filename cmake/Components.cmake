@@ -12,13 +12,13 @@ endfunction()
 
 # edgevp_library(NAME [SELF_REGISTERING] [COLD] [SOURCES file...] [LINK target...])
 #
-# Defines edgevp::NAME from SOURCES, by default this folder's .cpp files. A SELF_REGISTERING library
-# is linked whole, because nothing refers to its registrations by name. A COLD one is on no hot
-# path, and is optimised less so that it compiles sooner.
+# Defines edgevp::NAME from SOURCES, by default the .cpp files in and below this folder. A
+# SELF_REGISTERING library is linked whole, because nothing refers to its registrations by name. A
+# COLD one is on no hot path, and is optimised less so that it compiles sooner.
 function(edgevp_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "SELF_REGISTERING;COLD" "" "SOURCES;LINK")
   if(NOT arg_SOURCES)
-    file(GLOB arg_SOURCES CONFIGURE_DEPENDS *.cpp)
+    file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS *.cpp)
   endif()
 
   set(target edgevp_${name})

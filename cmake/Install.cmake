@@ -1,6 +1,7 @@
 # The installation: the program, the firmware and its SDKs, and the CMake package.
 
 include(CMakePackageConfigHelpers)
+include(ForwardingHeaders)
 
 set(package_dir lib/cmake/edgevp)
 
@@ -15,7 +16,9 @@ install(FILES LICENSE DESTINATION share/doc/edgevp RENAME copyright)
 get_property(libraries GLOBAL PROPERTY EDGEVP_LIBRARIES)
 install(TARGETS ${libraries} EXPORT edgevp ARCHIVE DESTINATION lib/edgevp)
 install(DIRECTORY models platform DESTINATION include/edgevp FILES_MATCHING PATTERN *.h)
-install(DIRECTORY sw/abi sw/plan DESTINATION include/edgevp/sw FILES_MATCHING PATTERN *.h)
+install(DIRECTORY sw/abi sw/devices sw/plan DESTINATION include/edgevp/sw FILES_MATCHING PATTERN *.h)
+edgevp_forwarding_headers(${PROJECT_BINARY_DIR}/forwarding "models|platform|sw/abi|sw/plan")
+install(DIRECTORY ${PROJECT_BINARY_DIR}/forwarding/ DESTINATION include/edgevp)
 install(EXPORT edgevp NAMESPACE edgevp:: DESTINATION ${package_dir} FILE edgevp-targets.cmake)
 
 write_basic_package_version_file(edgevp-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -1,7 +1,7 @@
 # The firmware and its SDK. cmake/Firmware.cmake configures this project with the cross compiler.
 #
-# A folder of apps/ is a program. Any other target comes from a firmware.cmake in its own folder,
-# written with the functions below.
+# A folder of apps/ is a program. Any other target comes from a firmware.cmake in its device's
+# folder, written with the functions below.
 
 cmake_minimum_required(VERSION 3.25)
 project(edgevp_firmware LANGUAGES C CXX ASM)
@@ -12,6 +12,8 @@ set(SDK_DIR ${EDGEVP_SHARE_DIR}/sdk)
 set(FIRMWARE_DIR ${EDGEVP_SHARE_DIR}/firmware)
 set(LINKER_SCRIPT ${PROJECT_SOURCE_DIR}/boot/firmware.ld)
 include(flags.cmake)
+include(${ROOT_DIR}/cmake/ForwardingHeaders.cmake)
+include(${ROOT_DIR}/platform/soc/devices.cmake)
 
 # What every AArch64 target is compiled with.
 add_library(settings INTERFACE)
@@ -71,6 +73,13 @@ function(sdk_files destination)
   endforeach()
 endfunction()
 
+# sdk_headers(folder...): gives the SDK the headers of these folders of sw/, under the same paths.
+function(sdk_headers)
+  foreach(folder IN LISTS ARGN)
+    sdk_files(include/sw/${folder} ${folder}/*.h)
+  endforeach()
+endfunction()
+
 # The C library and boot/ call each other, so all libraries form one group.
 list(JOIN FIRMWARE_SYSTEM_LIBRARIES " " system_libraries)
 set(CMAKE_CXX_LINK_EXECUTABLE "<CMAKE_CXX_COMPILER> <LINK_FLAGS> <OBJECTS> -o <TARGET> \
@@ -78,30 +87,31 @@ set(CMAKE_CXX_LINK_EXECUTABLE "<CMAKE_CXX_COMPILER> <LINK_FLAGS> <OBJECTS> -o <T
 
 firmware_library(boot SDK FOLDERS boot)
 firmware_library(drivers SDK FOLDERS drivers LINK boot)
+firmware_library(nn FOLDERS nn plan LINK drivers)
 sdk_files(lib ${LINKER_SCRIPT})
 sdk_files(include include/*.h)
 sdk_files(include/compat include/compat/*.h include/compat/*stream)
 sdk_files(include/compat/bits include/compat/bits/*.h)
-foreach(folder abi boot drivers plan)
-  sdk_files(include/sw/${folder} ${folder}/*.h)
-endforeach()
-
-firmware_sources(nn_sources nn plan)
-if(nn_sources)
-  firmware_library(nn SOURCES ${nn_sources} LINK drivers)
-endif()
+sdk_headers(abi boot drivers plan)
+edgevp_forwarding_headers(${SDK_DIR}/include sw/)
 
 file(GLOB apps CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/apps apps/*)
 foreach(app IN LISTS apps)
   firmware_program(${app} FOLDERS apps/${app})
 endforeach()
-
 # Nothing refers to a back end by name: it registers itself.
-if(TARGET train)
-  target_link_libraries(train PRIVATE -Wl,--whole-archive nn -Wl,--no-whole-archive)
-endif()
+target_link_libraries(train PRIVATE -Wl,--whole-archive nn -Wl,--no-whole-archive)
 
-file(GLOB_RECURSE extensions CONFIGURE_DEPENDS firmware.cmake)
-foreach(extension IN LISTS extensions)
-  include(${extension})
+foreach(device IN LISTS EDGEVP_DEVICES)
+  set(home devices/${device})
+  file(GLOB driver CONFIGURE_DEPENDS ${home}/driver.cpp ${home}/driver/*.cpp)
+  file(GLOB backend CONFIGURE_DEPENDS ${home}/backend.cpp ${home}/backend/*.cpp ${home}/abi/*.cpp)
+  target_sources(drivers PRIVATE ${driver})
+  target_sources(nn PRIVATE ${backend})
+  sdk_headers(${home} ${home}/abi ${home}/driver)
+
+  file(GLOB_RECURSE extensions CONFIGURE_DEPENDS ${home}/firmware.cmake)
+  foreach(extension IN LISTS extensions)
+    include(${extension})
+  endforeach()
 endforeach()

@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "sw/drivers/fp16/program.h"
+#include "sw/devices/fp16/driver/program.h"
 #include "sw/drivers/timer.h"
 
 namespace {

@@ -1,2 +1,3 @@
-edgevp_model(cpu LINK $<LINK_ONLY:dynarmic::dynarmic>)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+edgevp_model(cpu SOURCES ${sources} LINK $<LINK_ONLY:dynarmic::dynarmic>)
 edgevp_add_subfolders(timing)

@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "sw/abi/crypto.h"
+#include "sw/devices/secure/abi/crypto.h"
 
 namespace edgevp::crypto {
 

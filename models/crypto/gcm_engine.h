@@ -19,7 +19,8 @@ struct Config {
 };
 
 /// An AES-256-GCM engine with a built-in key, which reads and writes memory as a secure bus
-/// master. The registers are in sw/abi/crypto.h; the bus must keep the normal world away from them.
+/// master. The registers are in sw/devices/secure/abi/crypto.h; the bus must keep the normal world
+/// away from them.
 ///
 /// An operation reads all its input, makes one pass over it, or two if it derives the nonce, and
 /// then writes the result. A decryption with the wrong tag writes nothing.

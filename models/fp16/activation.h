@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "sw/abi/fp16.h"
+#include "sw/devices/fp16/registers.h"
 
 namespace edgevp::fp16 {
 

@@ -6,7 +6,7 @@
 #include "models/fp16/block.h"
 #include "models/fp16/config.h"
 #include "models/fp16/pipeline.h"
-#include "sw/abi/fp16.h"
+#include "sw/devices/fp16/registers.h"
 
 namespace edgevp::fp16 {
 

@@ -3,7 +3,7 @@
 
 #include "models/fp16/config.h"
 #include "models/fp16/gather.h"
-#include "sw/abi/fp16.h"
+#include "sw/devices/fp16/registers.h"
 
 namespace edgevp::fp16 {
 

@@ -13,7 +13,7 @@
 namespace edgevp::fp16 {
 
 /// The FP16 engine: a matrix multiplier with a converter and a gather unit, driven by chains of
-/// descriptors in memory. sw/abi/fp16.h defines the registers and the descriptors.
+/// descriptors in memory. sw/devices/fp16/registers.h defines the registers and the descriptors.
 ///
 ///   ID, FEATURES   read-only
 ///   CONTROL        START runs the chain at CHAIN; ABORT ends it; INTERRUPT_ENABLE

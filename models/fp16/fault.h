@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sw/abi/fp16.h"
+#include "sw/devices/fp16/registers.h"
 
 namespace edgevp::fp16 {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/fp16/datapath.h"
-#include "sw/abi/fp16.h"
+#include "sw/devices/fp16/registers.h"
 
 namespace edgevp::fp16 {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "models/fp16/datapath.h"
-#include "sw/abi/fp16.h"
+#include "sw/devices/fp16/registers.h"
 
 namespace edgevp::fp16 {
 

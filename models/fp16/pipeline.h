@@ -7,7 +7,7 @@
 
 #include "models/common/time.h"
 #include "models/fp16/config.h"
-#include "sw/abi/fp16.h"
+#include "sw/devices/fp16/registers.h"
 
 namespace edgevp::fp16 {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sw/abi/gradient.h"
+#include "sw/devices/gradient/registers.h"
 
 /// The gradient block's arithmetic: signed 16.16 fixed point that rounds down and wraps.
 namespace edgevp::gradient {

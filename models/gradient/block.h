@@ -28,7 +28,7 @@ struct Config {
 ///
 /// It runs freely, with no start, done or interrupt: every `shape.packet_words()` words of the
 /// stream make a batch, whatever TLAST says, and replace the results in the registers of
-/// sw/abi/gradient.h. Writes are ignored, and other offsets read zero.
+/// sw/devices/gradient/registers.h. Writes are ignored, and other offsets read zero.
 ///
 /// With `Model::rtl`, every value and every wait comes from the Verilog. The transaction-level
 /// behaviour then only watches, to warn of the same mistakes.

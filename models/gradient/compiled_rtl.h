@@ -5,7 +5,7 @@
 
 #include "models/rtl/design.h"
 #include "models/rtl/pin.h"
-#include "sw/abi/gradient.h"
+#include "sw/devices/gradient/registers.h"
 
 /// The gradient block's Verilog, as Verilator compiled it into this program.
 namespace edgevp::gradient {

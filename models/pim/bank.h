@@ -25,7 +25,7 @@
 #include "models/pim/pipeline.h"
 #include "models/pim/program.h"
 #include "models/pim/tasklet.h"
-#include "sw/abi/pim.h"
+#include "sw/devices/pim/registers.h"
 
 namespace edgevp::pim {
 

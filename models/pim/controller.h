@@ -1,9 +1,9 @@
 // The PIM controller: the banks' one connection to the rest of the system.
 //
-// Firmware selects a range of banks and gives one command at a time (sw/abi/pim.h). For a load or a
-// transfer the controller masters the bus; it takes as long as the slower of the bus and the link
-// to the banks. A launch goes on in the background, so other banks can be used meanwhile; its own
-// banks refuse every command until the last of them has ended.
+// Firmware selects a range of banks and gives one command at a time (sw/devices/pim/registers.h).
+// For a load or a transfer the controller masters the bus; it takes as long as the slower of the
+// bus and the link to the banks. A launch goes on in the background, so other banks can be used
+// meanwhile; its own banks refuse every command until the last of them has ended.
 //
 // The interrupt is high while it is enabled and a bit of INTERRUPT is set. A refused command sets
 // ERROR and draws a warning. A kernel's fault is reported with bank, tasklet and function.
@@ -26,7 +26,7 @@
 #include "models/common/register_device.h"
 #include "models/pim/bank.h"
 #include "models/pim/host_link.h"
-#include "sw/abi/pim.h"
+#include "sw/devices/pim/registers.h"
 
 namespace edgevp::pim {
 

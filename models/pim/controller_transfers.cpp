@@ -6,7 +6,7 @@
 
 #include "models/common/error.h"
 #include "models/pim/controller.h"
-#include "sw/abi/pim_kernel.h"
+#include "sw/devices/pim/kernel_file.h"
 
 namespace edgevp::pim {
 namespace {

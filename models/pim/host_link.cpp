@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sw/abi/pim.h"
+#include "sw/devices/pim/registers.h"
 
 namespace edgevp::pim {
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "models/pim/costs.h"
-#include "sw/abi/pim_bank.h"
+#include "sw/devices/pim/bank.h"
 
 namespace edgevp::pim {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sw/abi/pim_bank.h"
+#include "sw/devices/pim/bank.h"
 
 namespace edgevp::pim {
 

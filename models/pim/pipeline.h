@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "sw/abi/pim_bank.h"
+#include "sw/devices/pim/bank.h"
 
 namespace edgevp::pim {
 

@@ -7,7 +7,7 @@
 #include "models/common/error.h"
 #include "models/pim/fusion.h"
 #include "models/pim/memories.h"
-#include "sw/abi/pim_kernel.h"
+#include "sw/devices/pim/kernel_file.h"
 
 namespace edgevp::pim {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "models/pim/instruction.h"
-#include "sw/abi/pim_bank.h"
+#include "sw/devices/pim/bank.h"
 
 namespace edgevp::pim {
 

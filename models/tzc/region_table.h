@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "models/common/access.h"
-#include "sw/abi/tzc.h"
+#include "sw/devices/secure/abi/tzc.h"
 
 namespace edgevp::tzc {
 

@@ -18,7 +18,7 @@ struct Config {
 };
 
 /// A TZC-400 with one filter and nine regions, between the bus and a memory. The registers are in
-/// sw/abi/tzc.h; the bus must keep the normal world away from them.
+/// sw/devices/secure/abi/tzc.h; the bus must keep the normal world away from them.
 ///
 /// It resets as a boot ROM would leave it: the gate open, region 0 open to both worlds, and ACTION
 /// set to answer with an error. A refused access moves no data and reads as zero, even if only a

@@ -1,5 +1,5 @@
 #include "platform/cli/command.h"
-#include "platform/jobs/compile.h"
+#include "platform/jobs/compile/compile.h"
 #include "platform/jobs/compile_dpu.h"
 
 namespace edgevp::cli {

@@ -1,4 +1,4 @@
-#include "platform/jobs/eval.h"
+#include "platform/jobs/eval/eval.h"
 
 #include "models/common/error.h"
 #include "platform/cli/shared_options.h"

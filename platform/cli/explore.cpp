@@ -3,7 +3,7 @@
 #include "platform/cli/shared_options.h"
 #include "platform/explore/sweep_file.h"
 #include "platform/host/units.h"
-#include "platform/jobs/train.h"
+#include "platform/jobs/train/train.h"
 
 namespace edgevp::cli {
 namespace {

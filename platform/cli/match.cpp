@@ -1,8 +1,8 @@
 #include "platform/jobs/match.h"
 
 #include "platform/cli/shared_options.h"
-#include "sw/abi/match.h"
-#include "sw/abi/pim_bank.h"
+#include "sw/devices/pim/bank.h"
+#include "sw/devices/pim/match/job.h"
 
 namespace edgevp::cli {
 namespace {

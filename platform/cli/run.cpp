@@ -1,4 +1,4 @@
-#include "platform/jobs/run.h"
+#include "platform/jobs/run/run.h"
 
 #include <cstdlib>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "platform/cli/command.h"
-#include "platform/jobs/network_request.h"
+#include "platform/jobs/network/network_request.h"
 #include "platform/jobs/outcome.h"
 #include "platform/jobs/simulation_options.h"
 

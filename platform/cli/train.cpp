@@ -1,4 +1,4 @@
-#include "platform/jobs/train.h"
+#include "platform/jobs/train/train.h"
 
 #include "platform/cli/shared_options.h"
 

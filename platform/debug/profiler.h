@@ -7,7 +7,7 @@
 
 #include "models/cpu/block.h"
 #include "platform/debug/call_tree.h"
-#include "platform/formats/symbols.h"
+#include "platform/formats/executables/symbols.h"
 
 namespace edgevp::debug {
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "platform/formats/csv_writer.h"
+#include "platform/formats/tables/csv_writer.h"
 #include "platform/host/process.h"
-#include "platform/jobs/placement.h"
+#include "platform/jobs/network/placement.h"
 #include "sw/plan/names.h"
 
 namespace edgevp::explore {

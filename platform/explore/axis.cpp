@@ -8,7 +8,7 @@
 #include "platform/explore/request.h"
 #include "platform/formats/text.h"
 #include "platform/host/units.h"
-#include "platform/jobs/placement.h"
+#include "platform/jobs/network/placement.h"
 
 namespace edgevp::explore {
 namespace {

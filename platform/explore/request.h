@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "platform/jobs/network_request.h"
+#include "platform/jobs/network/network_request.h"
 
 namespace edgevp::explore {
 

@@ -7,7 +7,7 @@
 #include "platform/explore/cost_model.h"
 #include "platform/formats/text.h"
 #include "platform/host/interruption.h"
-#include "platform/jobs/placement.h"
+#include "platform/jobs/network/placement.h"
 
 namespace edgevp::explore {
 namespace {

@@ -7,10 +7,10 @@
 
 #include "models/common/error.h"
 #include "platform/explore/digest.h"
-#include "platform/formats/weights.h"
+#include "platform/formats/darknet/weights.h"
 #include "platform/host/console.h"
 #include "platform/host/install.h"
-#include "platform/jobs/placement.h"
+#include "platform/jobs/network/placement.h"
 
 namespace edgevp::explore {
 namespace {

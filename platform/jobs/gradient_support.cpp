@@ -3,7 +3,7 @@
 
 #include "models/common/error.h"
 #include "platform/jobs/device_support.h"
-#include "sw/abi/gradient.h"
+#include "sw/devices/gradient/registers.h"
 
 namespace edgevp::jobs {
 namespace {

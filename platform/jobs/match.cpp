@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "models/common/error.h"
-#include "platform/formats/series.h"
+#include "platform/formats/tables/series.h"
 #include "platform/host/console.h"
 #include "platform/host/files.h"
 #include "platform/host/install.h"
 #include "platform/host/units.h"
 #include "platform/jobs/match_result.h"
 #include "platform/jobs/simulation.h"
-#include "sw/abi/pim_kernel.h"
-#include "sw/abi/pim_match.h"
+#include "sw/devices/pim/kernel_file.h"
+#include "sw/devices/pim/kernels/match.h"
 #include "sw/plan/memory.h"
 
 namespace edgevp::jobs {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "platform/host/json.h"
-#include "sw/abi/match.h"
+#include "sw/devices/pim/match/job.h"
 
 namespace edgevp::jobs {
 

@@ -1,7 +1,7 @@
 #include "models/common/error.h"
 #include "platform/host/units.h"
 #include "platform/jobs/device_support.h"
-#include "sw/plan/pim_split.h"
+#include "sw/devices/pim/split.h"
 
 namespace edgevp::jobs {
 namespace {

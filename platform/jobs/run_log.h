@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "models/common/probe.h"
-#include "platform/formats/symbols.h"
+#include "platform/formats/executables/symbols.h"
 #include "platform/jobs/outcome.h"
 
 namespace edgevp::jobs {

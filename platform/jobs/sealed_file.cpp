@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "models/common/error.h"
+#include "platform/formats/darknet/weights.h"
 #include "platform/formats/input_file.h"
-#include "platform/formats/weights.h"
 
 namespace edgevp::jobs {
 namespace {

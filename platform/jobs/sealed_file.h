@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "models/crypto/device_key.h"
-#include "sw/abi/sealed.h"
+#include "sw/devices/secure/abi/sealed.h"
 
 namespace edgevp::jobs {
 

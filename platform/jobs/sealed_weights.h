@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <string>
 
-#include "platform/jobs/network_request.h"
-#include "platform/jobs/training_state.h"
+#include "platform/jobs/network/network_request.h"
+#include "platform/jobs/network/training_state.h"
 #include "platform/soc/parameters.h"
 
 namespace edgevp::jobs {

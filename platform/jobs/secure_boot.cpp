@@ -7,7 +7,7 @@
 #include "platform/host/install.h"
 #include "platform/jobs/simulation.h"
 #include "platform/soc/secure_setup.h"
-#include "sw/abi/secure_world.h"
+#include "sw/devices/secure/abi/secure_world.h"
 
 namespace edgevp::jobs {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "platform/formats/elf.h"
+#include "platform/formats/executables/elf.h"
 #include "platform/soc/parameters.h"
 
 namespace edgevp::jobs {

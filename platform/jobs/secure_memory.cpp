@@ -5,8 +5,8 @@
 #include "platform/host/units.h"
 #include "platform/jobs/device_support.h"
 #include "platform/soc/secure_setup.h"
+#include "sw/devices/secure/abi/memory.h"
 #include "sw/plan/names.h"
-#include "sw/plan/secure_memory.h"
 
 namespace edgevp::jobs {
 namespace {

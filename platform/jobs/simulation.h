@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-#include "platform/formats/elf.h"
+#include "platform/formats/executables/elf.h"
 #include "platform/host/json.h"
 #include "platform/host/stopwatch.h"
 #include "platform/jobs/outcome.h"

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "platform/jobs/network_request.h"
+#include "platform/jobs/network/network_request.h"
 #include "platform/soc/platform.h"
 
 namespace edgevp::report {

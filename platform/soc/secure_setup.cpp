@@ -8,7 +8,7 @@
 #include "models/common/error.h"
 #include "platform/host/console.h"
 #include "platform/host/files.h"
-#include "sw/abi/secure_world.h"
+#include "sw/devices/secure/abi/secure_world.h"
 
 namespace edgevp::soc {
 namespace {

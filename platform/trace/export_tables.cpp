@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "platform/formats/csv_writer.h"
+#include "platform/formats/tables/csv_writer.h"
 #include "platform/host/table.h"
 #include "platform/trace/export.h"
 

@@ -1,1 +1,2 @@
-edgevp_library(plan)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../devices/*/abi/*.cpp)
+edgevp_library(plan SOURCES ${sources})

@@ -1,4 +1,4 @@
-#include "platform/formats/elf.h"
+#include "platform/formats/executables/elf.h"
 #include "tests/fuzz/harness.h"
 
 namespace edgevp::fuzz {

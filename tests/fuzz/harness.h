@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "platform/formats/cfg.h"
+#include "platform/formats/darknet/cfg.h"
 #include "platform/formats/dataset.h"
 
 namespace edgevp::fuzz {

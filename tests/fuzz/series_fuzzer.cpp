@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "platform/formats/series.h"
+#include "platform/formats/tables/series.h"
 #include "tests/fuzz/harness.h"
 
 namespace edgevp::fuzz {

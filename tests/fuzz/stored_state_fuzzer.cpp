@@ -1,7 +1,7 @@
 // Checkpoints and sealed weights. Each input gets a valid check value, so that it is read on.
 
-#include "platform/jobs/checkpoint.h"
 #include "platform/jobs/sealed_file.h"
+#include "platform/jobs/train/checkpoint.h"
 #include "tests/fuzz/harness.h"
 
 namespace edgevp::fuzz {

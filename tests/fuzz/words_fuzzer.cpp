@@ -1,7 +1,7 @@
 // The small languages of the command line: quantities, layer lists, placements and sweep axes.
 
 #include "platform/explore/axis.h"
-#include "platform/jobs/placement.h"
+#include "platform/jobs/network/placement.h"
 #include "tests/fuzz/harness.h"
 
 namespace edgevp::fuzz {

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "models/fp16/half.h"
-#include "sw/drivers/fp16/filters.h"
-#include "sw/drivers/fp16/gather.h"
+#include "sw/devices/fp16/driver/filters.h"
+#include "sw/devices/fp16/driver/gather.h"
 #include "tests/models/fp16/random_case.h"
 #include "tests/models/fp16/reference.h"
 

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <optional>
 
-#include "sw/drivers/fp16/gather.h"
+#include "sw/devices/fp16/driver/gather.h"
 #include "tests/models/fp16/random_case.h"
 
 namespace edgevp::fp16 {

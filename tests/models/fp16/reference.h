@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sw/abi/fp16.h"
+#include "sw/devices/fp16/registers.h"
 
 namespace edgevp::fp16::reference {
 

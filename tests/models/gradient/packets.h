@@ -8,7 +8,7 @@
 #include <random>
 #include <vector>
 
-#include "sw/abi/gradient.h"
+#include "sw/devices/gradient/registers.h"
 
 namespace edgevp::gradient {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "models/pim/bank.h"
-#include "sw/abi/pim_kernel.h"
+#include "sw/devices/pim/kernel_file.h"
 
 namespace edgevp::pim {
 

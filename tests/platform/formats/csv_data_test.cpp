@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "platform/formats/csv_writer.h"
+#include "platform/formats/tables/csv_writer.h"
 #include "tests/platform/formats/fixture.h"
 
 namespace edgevp::formats {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "models/common/error.h"
-#include "platform/formats/cfg.h"
+#include "platform/formats/darknet/cfg.h"
 #include "platform/formats/dataset.h"
 #include "platform/host/files.h"
 #include "platform/host/process.h"

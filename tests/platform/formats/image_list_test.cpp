@@ -1,7 +1,7 @@
 #include <stb/stb_image_write.h>
 
-#include "platform/formats/image.h"
-#include "platform/formats/label_matcher.h"
+#include "platform/formats/darknet/label_matcher.h"
+#include "platform/formats/images/image.h"
 #include "tests/platform/formats/fixture.h"
 
 namespace edgevp::formats {

@@ -1,12 +1,12 @@
-#include "platform/formats/table.h"
+#include "platform/formats/tables/table.h"
 
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
 #include <random>
 
-#include "platform/formats/csv_writer.h"
-#include "platform/formats/series.h"
+#include "platform/formats/tables/csv_writer.h"
+#include "platform/formats/tables/series.h"
 #include "tests/platform/formats/fixture.h"
 
 namespace edgevp::formats {

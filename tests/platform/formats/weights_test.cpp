@@ -1,4 +1,4 @@
-#include "platform/formats/weights.h"
+#include "platform/formats/darknet/weights.h"
 
 #include <cmath>
 #include <numeric>

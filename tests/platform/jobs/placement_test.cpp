@@ -1,4 +1,4 @@
-#include "platform/jobs/placement.h"
+#include "platform/jobs/network/placement.h"
 
 #include <gtest/gtest.h>
 

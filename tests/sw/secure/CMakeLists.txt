@@ -1,7 +1,9 @@
 # The secure application and all that it calls, on the host and always under the sanitizers.
 set(sw ${PROJECT_SOURCE_DIR}/sw)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-file(GLOB secure_sources CONFIGURE_DEPENDS ${sw}/secure/*.cpp ${sw}/tee_client/client.cpp)
+set(secure ${sw}/devices/secure)
+file(GLOB secure_sources CONFIGURE_DEPENDS
+     ${secure}/abi/*.cpp ${secure}/application/*.cpp ${secure}/client/client.cpp)
 file(GLOB layer_sources CONFIGURE_DEPENDS
      ${sw}/plan/*.cpp ${sw}/nn/*.cpp ${sw}/nn/kernels/*.cpp ${sw}/nn/layers/*.cpp)
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "models/crypto/device_key.h"
-#include "sw/secure/session.h"
-#include "sw/tee_client/client.h"
+#include "sw/devices/secure/application/session.h"
+#include "sw/devices/secure/client/client.h"
 
 namespace edgevp::secure {
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <random>
 
-#include "platform/formats/cfg.h"
-#include "platform/formats/weights.h"
+#include "platform/formats/darknet/cfg.h"
+#include "platform/formats/darknet/weights.h"
 #include "platform/host/files.h"
 #include "sw/plan/parameters.h"
 #include "tests/support/program.h"

@@ -8,7 +8,7 @@
 #include "models/common/error.h"
 #include "platform/host/files.h"
 #include "platform/host/units.h"
-#include "platform/jobs/network_job.h"
+#include "platform/jobs/network/network_job.h"
 #include "platform/jobs/sealed_file.h"
 #include "tests/support/program.h"
 #include "tests/system/training/training_files.h"

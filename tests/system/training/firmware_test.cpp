@@ -4,7 +4,7 @@
 
 #include <regex>
 
-#include "platform/formats/cfg.h"
+#include "platform/formats/darknet/cfg.h"
 #include "tests/support/program.h"
 #include "tests/sw/nn/host_job.h"
 #include "tests/system/training/training_files.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sw/drivers/fp16/program.h"
+#include "sw/devices/fp16/driver/program.h"
 
 namespace {
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sw/devices/fp16/driver/engine.h"
 #include "sw/drivers/cache.h"
-#include "sw/drivers/fp16/engine.h"
 
 namespace {
 

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "sw/drivers/gradient.h"
+#include "sw/devices/gradient/driver.h"
 
 int main() {
   edgevp::drivers::GradientBlock block;

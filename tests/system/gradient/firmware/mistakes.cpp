@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <string_view>
 
-#include "sw/drivers/gradient.h"
+#include "sw/devices/gradient/driver.h"
 
 using namespace edgevp;
 using drivers::Dma;

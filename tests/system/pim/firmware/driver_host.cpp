@@ -2,7 +2,7 @@
 #include <cstdio>
 
 #include "orders.h"
-#include "sw/drivers/pim.h"
+#include "sw/devices/pim/driver.h"
 
 asm(R"(.pushsection .rodata
        test_kernel_begin: .incbin "kernel.elf"

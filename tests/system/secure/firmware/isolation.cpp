@@ -7,14 +7,14 @@
 #include <cstdlib>
 
 #include "attempt.h"
-#include "sw/abi/fp16.h"
-#include "sw/abi/pim.h"
-#include "sw/abi/tzc.h"
 #include "sw/boot/system_registers.h"
+#include "sw/devices/fp16/registers.h"
+#include "sw/devices/pim/registers.h"
+#include "sw/devices/secure/abi/tzc.h"
+#include "sw/devices/secure/client/client.h"
+#include "sw/devices/secure/driver/smc.h"
 #include "sw/drivers/dma.h"
-#include "sw/drivers/smc.h"
 #include "sw/drivers/wait.h"
-#include "sw/tee_client/client.h"
 
 namespace abi = edgevp::abi;
 namespace drivers = edgevp::drivers;

@@ -5,8 +5,8 @@
 
 #include "attempt.h"
 #include "sw/boot/system_registers.h"
+#include "sw/devices/secure/driver/tzc.h"
 #include "sw/drivers/cache.h"
-#include "sw/drivers/tzc.h"
 
 namespace abi = edgevp::abi;
 

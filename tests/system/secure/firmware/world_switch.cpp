@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "sw/abi/secure_messages.h"
 #include "sw/boot/system_registers.h"
-#include "sw/drivers/smc.h"
+#include "sw/devices/secure/abi/secure_messages.h"
+#include "sw/devices/secure/driver/smc.h"
 
 namespace secure = edgevp::abi::secure;
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "sw/abi/dma.h"
-#include "sw/abi/gradient.h"
 #include "sw/abi/memory_map.h"
+#include "sw/devices/gradient/registers.h"
 #include "sw/drivers/monitor.h"
 #include "sw/drivers/registers.h"
 

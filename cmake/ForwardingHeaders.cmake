@@ -1,0 +1,15 @@
+# edgevp_forwarding_headers(FOLDER PATTERN)
+#
+# Writes into FOLDER a header for each row of moved-headers.txt whose old path matches PATTERN.
+function(edgevp_forwarding_headers folder pattern)
+  set(table ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/moved-headers.txt)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+  file(STRINGS ${table} rows REGEX "^(${pattern})")
+  foreach(row IN LISTS rows)
+    separate_arguments(headers UNIX_COMMAND "${row}")
+    list(POP_FRONT headers old)
+    list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
+    list(JOIN headers "" includes)
+    file(CONFIGURE OUTPUT ${folder}/${old} CONTENT "/* This header has moved. */\n${includes}")
+  endforeach()
+endfunction()

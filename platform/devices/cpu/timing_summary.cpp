@@ -1,0 +1,151 @@
+#include "platform/devices/cpu/timing_summary.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "platform/host/table.h"
+
+namespace edgevp::soc {
+namespace {
+
+using timing::Account;
+using timing::Counter;
+
+struct NamedCounter {
+  const char* key;
+  Counter counter;
+};
+
+constexpr NamedCounter kEventKeys[] = {
+    {"branches", Counter::branches},         {"mispredictions", Counter::mispredictions},
+    {"l1i_accesses", Counter::l1i_accesses}, {"l1i_misses", Counter::l1i_misses},
+    {"l1d_accesses", Counter::l1d_accesses}, {"l1d_misses", Counter::l1d_misses},
+    {"l2_accesses", Counter::l2_accesses},   {"l2_misses", Counter::l2_misses},
+    {"tlb_misses", Counter::tlb_misses},     {"prefetches", Counter::prefetches},
+    {"bytes_read", Counter::bytes_read},     {"bytes_written", Counter::bytes_written},
+    {"bytes_loaded", Counter::bytes_loaded}, {"bytes_stored", Counter::bytes_stored},
+};
+
+constexpr NamedCounter kStallKeys[] = {
+    {"dependency", Counter::stall_dependency},
+    {"branch", Counter::stall_branch},
+    {"fetch", Counter::stall_fetch},
+    {"l2", Counter::stall_l2},
+    {"memory", Counter::stall_memory},
+    {"store", Counter::stall_store},
+    {"tlb", Counter::stall_tlb},
+    {"maintenance", Counter::stall_maintenance},
+    {"exception", Counter::stall_exception},
+};
+
+double fraction(double part, double whole) {
+  return whole > 0 ? part / whole : 0;
+}
+
+Json cycles_by_cause(const Account& account) {
+  Json cycles{{"issue", 0}};
+  auto issue = std::llround(account.events[Counter::cycles]);
+  for (const auto& [key, counter] : kStallKeys) {
+    cycles[key] = std::llround(account.events[counter]);
+    issue -= std::llround(account.events[counter]);
+  }
+  cycles["issue"] = std::max(0LL, issue);
+  cycles["device"] = account.device_cycles;
+  cycles["idle"] = account.idle_cycles;
+  return cycles;
+}
+
+Json describe_account(const Account& account) {
+  const auto rate = [&](Counter part, Counter whole) {
+    return fraction(account.events[part], account.events[whole]);
+  };
+  Json events;
+  for (const auto& [key, counter] : kEventKeys) {
+    events[key] = std::llround(account.events[counter]);
+  }
+  return {{"estimated", account.measured_instructions != account.instructions},
+          {"instructions", account.instructions},
+          {"measured_instructions", account.measured_instructions},
+          {"cpi", rate(Counter::cycles, Counter::instructions)},
+          {"l1i_miss_rate", rate(Counter::l1i_misses, Counter::l1i_accesses)},
+          {"l1d_miss_rate", rate(Counter::l1d_misses, Counter::l1d_accesses)},
+          {"l2_miss_rate", rate(Counter::l2_misses, Counter::l2_accesses)},
+          {"mispredict_rate", rate(Counter::mispredictions, Counter::branches)},
+          {"cycles", cycles_by_cause(account)},
+          {"events", events}};
+}
+
+/// The causes that take most cycles, such as "issue 61%, dependency 22%, memory 9%".
+std::string leading_causes(const Json& cycles) {
+  constexpr std::size_t kShown = 4;
+  constexpr double kSmallestShown = 0.01;
+  std::vector<std::pair<double, std::string>> causes;
+  double total = 0;
+  for (const auto& [key, value] : cycles.items()) {
+    total += causes.emplace_back(value.get<double>(), key).first;
+  }
+  std::ranges::sort(causes, std::greater{});
+  std::vector<std::string> parts;
+  for (const auto& [amount, key] : causes) {
+    if (parts.size() < kShown && fraction(amount, total) >= kSmallestShown) {
+      parts.push_back(fmt::format("{} {:.0f}%", key, 100 * amount / total));
+    }
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::vector<std::string> timing_row(std::string label, const Json& timing) {
+  const auto percent = [&](const char* key) {
+    return fmt::format("{:.1f}%", 100 * timing[key].get<double>());
+  };
+  return {std::move(label),           fmt::format("{:.2f}", timing["cpi"].get<double>()),
+          percent("l1d_miss_rate"),   percent("l2_miss_rate"),
+          percent("mispredict_rate"), leading_causes(timing["cycles"])};
+}
+
+/// A layer is described by its training, unless the run only evaluates.
+std::map<int, Account> accounts_by_layer(const std::map<std::uint32_t, Account>& accounts) {
+  std::map<int, Account> training;
+  std::map<int, Account> others;
+  for (const auto& [word, account] : accounts) {
+    const abi::monitor::Mark mark = abi::monitor::decode(word);
+    if (mark.layer != abi::monitor::kNoLayer) {
+      (mark.stage == abi::monitor::Stage::train ? training : others)[mark.layer].add(account);
+    }
+  }
+  return training.empty() ? others : training;
+}
+
+}  // namespace
+
+void summarize_timing(const std::map<std::uint32_t, Account>& accounts, Summary& summary) {
+  Account total;
+  for (const auto& [word, account] : accounts) {
+    total.add(account);
+  }
+  const Json whole_run = summary.result()["cpu"]["timing"] = describe_account(total);
+
+  host::Table table({"part", "CPI", "L1D miss", "L2 miss", "mispredict", "cycles"});
+  for (const auto& [index, account] : accounts_by_layer(accounts)) {
+    if (Json* layer = summary.layer(index)) {
+      (*layer)["timing"] = describe_account(account);
+      table.add(timing_row(fmt::format("layer {} {}", index, layer->value("type", "")),
+                           (*layer)["timing"]));
+    }
+  }
+  table.add(timing_row("whole run", whole_run));
+  std::string text =
+      "Where the core's cycles went (issue is work, the others are waits):\n" + table.text();
+  if (whole_run["estimated"].get<bool>()) {
+    text += fmt::format(
+        "Estimated from {:.2g}% of the instructions; --timing detailed measures them all.",
+        std::min(99.0, 100 * fraction(static_cast<double>(total.measured_instructions),
+                                      static_cast<double>(total.instructions))));
+  }
+  summary.remark(std::move(text));
+}
+
+}  // namespace edgevp::soc

@@ -1,0 +1,150 @@
+#include <nlohmann/json.hpp>
+
+#include <cstring>
+
+#include "models/crypto/gcm_engine.h"
+#include "models/tzc/tzc400.h"
+#include "platform/host/units.h"
+#include "platform/soc/board.h"
+#include "platform/soc/secure_setup.h"
+#include "sw/devices/secure/abi/secure_world.h"
+
+namespace edgevp::soc {
+namespace {
+
+/// The TZC and the AES-GCM engine, and the account of what the secure world did.
+class SecureSubsystem final : public Subsystem, public Probe {
+ public:
+  void declare(Parameters& parameters) override {
+    parameters.size("secure.memory", heap_bytes_,
+                    setting("Secure heap; taken from DRAM if secure RAM cannot hold it"),
+                    {abi::kKiB, 2 * abi::kGiB});
+    parameters.path("secure.key", key_file_,
+                    setting("File with the device key; without one, the development key"));
+    parameters.flag("secure.boot", always_boots_,
+                    setting("`run` starts the secure world even if no symbol asks for it"));
+    parameters.time("tzc.latency", tzc_config_.latency, assumed("Of a register access"));
+    parameters.time("crypto.latency", crypto_config_.latency, assumed("Of a register access"));
+    parameters.bandwidth("crypto.throughput", crypto_config_.throughput,
+                         assumed("Of one pass over the data; sealing makes two"));
+  }
+
+  void attach(Board& board) override {
+    board_ = &board;
+    board.probe().add(*this);
+
+    tzc_config_.memory_base = abi::map::kDram.base;
+    tzc_ = &board.add<tzc::Tzc400>("tzc", tzc_config_, board.probe());
+    board.map(abi::map::kTzc, *tzc_, Security::secure_only);
+    board.filter_dram(tzc_->from_bus, tzc_->to_memory);
+    tzc_->interrupt.port.bind(board.interrupt(abi::irq::kTzc, "tzc"));
+
+    crypto_config_.key = read_device_key(key_file_);
+    auto& engine = board.add<crypto::GcmEngine>("crypto", crypto_config_, board.probe());
+    board.map(abi::map::kCrypto, engine, Security::secure_only);
+    board.add_master(engine.master.socket);
+    engine.interrupt.port.bind(board.interrupt(abi::irq::kCrypto, "crypto"));
+  }
+
+  void transaction(const TransactionRecord& record) override {
+    denied_ += record.response == Response::denied ? 1 : 0;
+  }
+
+  void world_switch(Picoseconds /*time*/, bool /*secure*/, std::uint64_t /*pc*/) override {
+    ++world_switches_;
+  }
+
+  void busy(std::string_view device, std::string_view /*activity*/, Picoseconds /*start*/,
+            Picoseconds /*end*/) override {
+    if (device == "crypto") {
+      warn_of_development_key(key_file_);
+    }
+  }
+
+  void summarize(Summary& summary) override {
+    const abi::secure::Statistics counts = read_statistics();
+    summary.result()["secure"] = {{"calls", counts.calls},
+                                  {"peak_bytes", counts.peak_bytes},
+                                  {"violations", denied_ + tzc_->silent_refusals()}};
+    if (counts.calls == 0) {
+      return;
+    }
+    summary.result()["secure"].update({{"refused_calls", counts.refused_calls},
+                                       {"world_switches", world_switches_},
+                                       {"bytes_in", counts.bytes_in},
+                                       {"bytes_out", counts.bytes_out},
+                                       {"memory_bytes", heap_bytes_}});
+    std::string text = fmt::format(
+        "Secure world: {} of its {} used; {} calls, {} world switches, {} copied in and {} out.",
+        host::show_bytes(counts.peak_bytes), host::show_bytes(heap_bytes_),
+        host::show_count(counts.calls), host::show_count(world_switches_),
+        host::show_bytes(counts.bytes_in), host::show_bytes(counts.bytes_out));
+    text += account_for_layers(counts, summary);
+    summary.remark(text);
+  }
+
+ private:
+  template <typename Block>
+  Block peek(std::uint64_t address) const {
+    Block block;
+    std::memcpy(&block, board_->memory(address, sizeof block).data(), sizeof block);
+    return block;
+  }
+
+  /// Without our monitor, secure RAM is the firmware's own, and holds no counters.
+  abi::secure::Statistics read_statistics() const {
+    using abi::secure::BootBlock;
+    return peek<BootBlock>(abi::secure::kBootBlockAddress).magic == BootBlock::kMagic
+               ? peek<abi::secure::Statistics>(abi::secure::kStatisticsAddress)
+               : abi::secure::Statistics{};
+  }
+
+  /// Records each layer's memory and the time that hand-overs take, and says the same in words.
+  static std::string account_for_layers(const abi::secure::Statistics& counts, Summary& summary) {
+    const int first = static_cast<int>(counts.first_layer);
+    const int end = first + static_cast<int>(std::min(counts.layers, plan::kMaxLayers));
+    std::string memory;
+    double handover = 0;
+    double step = summary.result().value("input_seconds", 0.0);
+    for (int index = 0; Json* layer = summary.layer(index); ++index) {
+      const bool is_secure = first <= index && index < end;
+      if (is_secure) {
+        (*layer)["secure_bytes"] = counts.layer_bytes[index - first];
+        memory += fmt::format("{} {}: {}", memory.empty() ? "\nMemory of layer" : ";", index,
+                              host::show_bytes(counts.layer_bytes[index - first]));
+      }
+      // A neighbour on the core converts to and from the messages' layout, and nothing else.
+      if (is_secure || ((index == first - 1 || index == end) && (*layer)["device"] == "cpu")) {
+        handover += layer->value("handover_seconds", 0.0);
+      }
+      for (const char* phase : {"forward_seconds", "backward_seconds", "update_seconds"}) {
+        step += layer->value(phase, 0.0);
+      }
+    }
+    if (handover == 0) {
+      return memory;
+    }
+    step = summary.result().value("step_seconds", step);
+    summary.result()["secure"]["overhead_seconds"] = handover;
+    summary.result()["secure"]["overhead"] = handover / (step - handover);
+    return fmt::format("{}.\nCopying and switching worlds add {} to a {}, or {:.1f}%.", memory,
+                       host::show_seconds(handover),
+                       summary.result().contains("step_seconds") ? "step" : "batch",
+                       100 * handover / (step - handover));
+  }
+
+  std::uint64_t heap_bytes_ = 10 * abi::kMiB;
+  std::string key_file_;
+  bool always_boots_ = false;
+  tzc::Config tzc_config_;
+  crypto::Config crypto_config_{.initiator_id = 4};
+  Board* board_ = nullptr;
+  tzc::Tzc400* tzc_ = nullptr;
+  std::uint64_t denied_ = 0;
+  std::uint64_t world_switches_ = 0;
+};
+
+const bool kSecureRegistered = register_subsystem<SecureSubsystem>("secure");
+
+}  // namespace
+}  // namespace edgevp::soc

@@ -1,0 +1,165 @@
+#include "platform/formats/images/image.h"
+
+#include <fmt/format.h>
+#include <stb/stb_image.h>
+#include <stb/stb_image_resize.h>
+
+#include <algorithm>
+#include <memory>
+#include <new>
+
+#include "models/common/error.h"
+#include "platform/formats/data_sources.h"
+#include "platform/formats/input_file.h"
+
+namespace edgevp::formats {
+namespace {
+
+constexpr uint64_t kMaxImageFileBytes = 256 * kMebibyte;
+constexpr uint64_t kMaxImagePixels = 64'000'000;
+constexpr uint32_t kGrey = 1;
+constexpr uint32_t kColour = 3;
+
+std::vector<uint8_t> to_planar(const Image& image) {
+  const size_t channels = image.shape.channels;
+  const size_t area = image.shape.pixels();
+  std::vector<uint8_t> planes(image.pixels.size());
+  for (size_t channel = 0; channel < channels; ++channel) {
+    for (size_t pixel = 0; pixel < area; ++pixel) {
+      planes[channel * area + pixel] = image.pixels[pixel * channels + channel];
+    }
+  }
+  return planes;
+}
+
+/// Luma by ITU-R BT.601, from three planes.
+std::vector<uint8_t> to_grey(const uint8_t* planes, size_t area) {
+  std::vector<uint8_t> grey(area);
+  for (size_t at = 0; at < area; ++at) {
+    grey[at] =
+        (299 * planes[at] + 587 * planes[area + at] + 114 * planes[2 * area + at] + 500) / 1000;
+  }
+  return grey;
+}
+
+}  // namespace
+
+Image read_image(const std::filesystem::path& path) {
+  const std::string content = read_whole_file(path, kMaxImageFileBytes);
+  if (!content.starts_with("\x89PNG") && !content.starts_with("\xff\xd8")) {
+    throw InputError("{} is neither a PNG nor a JPEG image", path.string());
+  }
+  const auto* bytes = reinterpret_cast<const stbi_uc*>(content.data());
+  const auto size = static_cast<int>(content.size());
+  int width = 0;
+  int height = 0;
+  int channels = 0;
+  if (stbi_info_from_memory(bytes, size, &width, &height, &channels) == 0) {
+    throw InputError("{} is damaged: its image header is unreadable, or claims an impossible size",
+                     path.string());
+  }
+  if (static_cast<uint64_t>(width) * height > kMaxImagePixels) {
+    throw InputError("{} claims {}x{} pixels; the limit is {} million", path.string(), width,
+                     height, kMaxImagePixels / 1'000'000);
+  }
+
+  const uint32_t wanted = channels >= int{kColour} ? kColour : kGrey;
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+      stbi_load_from_memory(bytes, size, &width, &height, &channels, static_cast<int>(wanted)),
+      stbi_image_free);
+  if (!pixels) {
+    throw InputError("{} is truncated or damaged: the image does not decode", path.string());
+  }
+  const plan::Shape shape{wanted, static_cast<uint32_t>(height), static_cast<uint32_t>(width)};
+  return {shape, Image::Layout::interleaved, {pixels.get(), pixels.get() + shape.size()}};
+}
+
+bool ImageFitter::is_flat_fit(plan::Shape shape) const {
+  return (input_.pixels() == 1 || shape.pixels() == 1 || input_.size() == input_.width) &&
+         shape.size() == input_.size();
+}
+
+bool ImageFitter::can_convert_channels(plan::Shape shape) const {
+  return shape.channels == input_.channels ||
+         std::minmax(shape.channels, input_.channels) == std::minmax(kGrey, kColour);
+}
+
+bool ImageFitter::fits_unscaled(plan::Shape shape) const {
+  return is_flat_fit(shape) || (shape.height == input_.height && shape.width == input_.width &&
+                                can_convert_channels(shape));
+}
+
+void ImageFitter::append(const Image& image, std::string_view file, std::vector<uint8_t>& pixels) {
+  const plan::Shape shape = image.shape;
+  std::vector<uint8_t> converted;
+  const uint8_t* planes = image.pixels.data();
+  if (image.layout == Image::Layout::interleaved && shape.channels > 1) {
+    converted = to_planar(image);
+    planes = converted.data();
+  }
+  if (shape == input_ || is_flat_fit(shape)) {
+    pixels.insert(pixels.end(), planes, planes + shape.size());
+    return;
+  }
+  if (!can_convert_channels(shape) || input_.pixels() == 1) {
+    throw InputError("{}: an image of {} does not fit the network's input of {}", file,
+                     to_string(shape), to_string(input_));
+  }
+
+  recoloured_ += shape.channels != input_.channels ? 1 : 0;
+  if (shape.channels > input_.channels) {
+    converted = to_grey(planes, shape.pixels());
+    planes = converted.data();
+  }
+  const bool has_input_size = fits_unscaled(shape);
+  if (!has_input_size && resized_++ == 0) {
+    first_resized_ = shape;
+  }
+  for (size_t channel = 0; channel < input_.channels; ++channel) {
+    const uint8_t* plane = planes + (shape.channels == kGrey ? 0 : channel * shape.pixels());
+    if (has_input_size) {
+      pixels.insert(pixels.end(), plane, plane + shape.pixels());
+    } else {
+      append_resized(plane, shape, pixels);
+    }
+  }
+}
+
+void ImageFitter::append_resized(const uint8_t* plane, plan::Shape shape,
+                                 std::vector<uint8_t>& pixels) const {
+  const auto width = static_cast<int>(
+      std::clamp<uint64_t>(uint64_t{shape.height} * input_.width / input_.height, 1, shape.width));
+  const auto height = static_cast<int>(
+      std::clamp<uint64_t>(uint64_t{shape.width} * input_.height / input_.width, 1, shape.height));
+  const uint8_t* corner =
+      plane + (shape.height - height) / 2 * shape.width + (shape.width - width) / 2;
+
+  pixels.resize(pixels.size() + input_.pixels());
+  if (stbir_resize_uint8_generic(corner, width, height, static_cast<int>(shape.width),
+                                 &pixels[pixels.size() - input_.pixels()],
+                                 static_cast<int>(input_.width), static_cast<int>(input_.height), 0,
+                                 1, STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP,
+                                 STBIR_FILTER_TRIANGLE, STBIR_COLORSPACE_LINEAR, nullptr) == 0) {
+    throw std::bad_alloc();
+  }
+}
+
+void ImageFitter::report(Notices& notices) const {
+  std::vector<std::string> changes;
+  if (resized_ != 0) {
+    changes.push_back(fmt::format("resized and centre-cropped {} (the first from {}x{})",
+                                  counted(resized_, "image"), first_resized_.width,
+                                  first_resized_.height));
+  }
+  if (recoloured_ != 0 && input_.channels == kGrey) {
+    changes.push_back(fmt::format("made {} grey", counted(recoloured_, "colour image")));
+  } else if (recoloured_ != 0) {
+    changes.push_back(fmt::format("copied {} to 3 channels", counted(recoloured_, "grey image")));
+  }
+  if (!changes.empty()) {
+    notices.push_back(fmt::format("to fit the network's input of {}, {}", to_string(input_),
+                                  fmt::join(changes, " and ")));
+  }
+}
+
+}  // namespace edgevp::formats

@@ -1,0 +1,237 @@
+#include "platform/jobs/network/network_job.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "models/common/error.h"
+#include "platform/host/console.h"
+#include "platform/host/install.h"
+#include "platform/host/units.h"
+#include "platform/jobs/device_support.h"
+#include "platform/jobs/sealed_weights.h"
+#include "platform/soc/secure_setup.h"
+#include "sw/plan/memory.h"
+#include "sw/plan/names.h"
+#include "sw/plan/parameters.h"
+
+namespace edgevp::jobs {
+namespace {
+
+namespace job = abi::job;
+
+class EvaluationProgress : public Probe {
+ public:
+  EvaluationProgress(std::uint32_t samples, std::uint32_t batch)
+      : samples_(samples), batch_(batch) {}
+
+  void mark(const MarkRecord& record) override {
+    if (record.stage != abi::monitor::Stage::evaluate) {
+      bar_.reset();
+      return;
+    }
+    if (!bar_) {
+      bar_.emplace("testing", samples_);
+    }
+    bar_->update(std::uint64_t{record.step} * batch_);
+  }
+
+ private:
+  std::uint32_t samples_;
+  std::uint32_t batch_;
+  std::optional<host::ProgressBar> bar_;
+};
+
+Json list_layers(const PlacedNetwork& placed) {
+  Json layers = Json::array();
+  for (const plan::Layer& layer : placed.network.used_layers()) {
+    layers.push_back({{"index", layers.size()},
+                      {"type", plan::name_of(layer.kind)},
+                      {"device", plan::name_of(placed.placement[layers.size()])},
+                      {"output", {layer.output.channels, layer.output.height, layer.output.width}},
+                      {"multiply_accumulates", plan::multiply_accumulates(layer)}});
+  }
+  return layers;
+}
+
+void copy_bytes(std::span<const std::byte> from, std::span<std::byte> to) {
+  std::ranges::copy(from.first(std::min(from.size(), to.size())), to.begin());
+}
+
+TrainingState read_plain_weights(const std::filesystem::path& path, const PlacedNetwork& placed,
+                                 bool training) {
+  formats::Notices notices;
+  formats::Weights weights = formats::read_weights(
+      path, placed, training ? formats::WeightsUse::training : formats::WeightsUse::evaluation,
+      notices);
+  std::ranges::for_each(notices, host::notice);
+  return {.start = job::Start::given_weights,
+          .parameters = std::move(weights.parameters),
+          .images_seen = weights.images_seen};
+}
+
+Status status_of(job::Status status) {
+  switch (status) {
+    case job::Status::diverged:
+      return Status::diverged;
+    case job::Status::refused:
+    case job::Status::out_of_memory:
+      return Status::refused;
+    default:
+      return Status::fault;
+  }
+}
+
+}  // namespace
+
+std::filesystem::path NetworkJob::firmware() {
+  return host::share_dir() / "firmware/train.elf";
+}
+
+NetworkJob::NetworkJob(Simulation& simulation, const PlacedNetwork& placed, bool training)
+    : simulation_(simulation),
+      placed_(placed),
+      training_(training),
+      end_address_(check_fit(placed, training, simulation.parameters())),
+      heap_bytes_(plan::heap_bytes(placed.network, placed.placement, training)) {
+  const std::uint64_t parameter_bytes = plan::parameter_count(placed.network) * sizeof(float);
+  const auto secure = plan::first_run_on(placed.network, placed.placement, plan::Device::secure);
+  simulation.boot(firmware(), {.exact_nans = false}, secure.has_value());
+  job_ = new (simulation.memory(job::kAddress, sizeof(job::Job), "the job").data()) job::Job;
+  job_->network = placed.network;
+  job_->placement = placed.placement;
+  job_->parameters = allocate(parameter_bytes, "the weights");
+  job_->momentum = allocate(training ? parameter_bytes : 0, "the momentum");
+  job_->sealed = allocate(sealed_region_bytes(placed), "the sealed weights");
+  if (training && job_->sealed.bytes != 0) {
+    soc::warn_of_development_key(simulation.parameters().at("secure.key").get());
+  }
+}
+
+std::uint64_t NetworkJob::free_bytes() const {
+  return end_address_ - std::min(end_address_, next_address_ + heap_bytes_);
+}
+
+job::Region NetworkJob::allocate(std::uint64_t bytes, std::string_view what) {
+  if (bytes > free_bytes()) {
+    throw InputError("the DRAM has {} left, too little for {} ({}); raise dram.size with --set",
+                     host::show_bytes(free_bytes()), what, host::show_bytes(bytes));
+  }
+  return {std::exchange(next_address_, next_address_ + plan::block_bytes(bytes)), bytes};
+}
+
+TrainingState NetworkJob::read_weights(const std::filesystem::path& path) const {
+  simulation_.spare(path);
+  TrainingState state = formats::is_sealed_file(path)
+                            ? read_sealed_weights(path, placed_, simulation_.parameters())
+                            : read_plain_weights(path, placed_, training_);
+  if (training_ && state.images_seen > 0) {
+    host::notice(fmt::format(
+        "{} has seen {} images, but the learning-rate schedule starts afresh; only --resume "
+        "continues it",
+        path.string(), host::show_count(state.images_seen)));
+  }
+  return state;
+}
+
+void NetworkJob::set_state(const TrainingState& state) {
+  job_->start = state.start;
+  job_->progress = state.progress;
+  copy_bytes(std::as_bytes(std::span(state.parameters)), view<std::byte>(job_->parameters));
+  copy_bytes(std::as_bytes(std::span(state.momentum)), view<std::byte>(job_->momentum));
+  copy_bytes(std::as_bytes(std::span(state.sealed)), view<std::byte>(job_->sealed));
+}
+
+TrainingState NetworkJob::state() const {
+  const auto parameters = view<float>(job_->parameters);
+  const auto momentum = view<float>(job_->momentum);
+  const auto sealed = view<std::uint8_t>(
+      {job_->sealed.address, std::min(job_->sealed.bytes, job_->progress.sealed_bytes)});
+  return {.start = job::Start::resume,
+          .progress = job_->progress,
+          .parameters = {parameters.begin(), parameters.end()},
+          .momentum = {momentum.begin(), momentum.end()},
+          .sealed = {sealed.begin(), sealed.end()}};
+}
+
+formats::Dataset NetworkJob::read_data(formats::DataRequest request) const {
+  simulation_.spare(request.source);
+  simulation_.spare(request.test_file);
+  request.max_bytes = free_bytes();
+  formats::Dataset data = formats::load_dataset(request, placed_.network);
+  std::ranges::for_each(data.notices, host::notice);
+  std::ranges::for_each(data.warnings, host::warning);
+  return data;
+}
+
+job::Dataset NetworkJob::copy_to_dram(const formats::Split& split, std::string_view what) {
+  const job::Dataset placed{
+      .count = split.count,
+      .input_type = split.pixels.empty() ? job::InputType::floats : job::InputType::bytes,
+      .truth_type = split.labels.empty() ? job::TruthType::targets : job::TruthType::labels,
+      .inputs = allocate(split.input_bytes().size(), what),
+      .truth = allocate(split.truth_bytes().size(), what)};
+  copy_bytes(split.input_bytes(), view<std::byte>(placed.inputs));
+  copy_bytes(split.truth_bytes(), view<std::byte>(placed.truth));
+  return placed;
+}
+
+void NetworkJob::set_data(formats::Dataset& data) {
+  job_->train = copy_to_dram(data.train, "the training samples");
+  data.train = {};
+  job_->test = copy_to_dram(data.test, "the test samples");
+
+  job_->target_scales = allocate(data.target_columns.size() * sizeof(float), "the targets' scales");
+  std::ranges::transform(data.target_columns, view<float>(job_->target_scales).begin(),
+                         [](const auto& column) { return static_cast<float>(column.scale); });
+}
+
+std::span<const std::byte> NetworkJob::finish_layout() {
+  prepare_devices(*job_, simulation_.parameters());
+  job_->heap = {next_address_, end_address_ - next_address_};
+  return view<std::byte>({job::kAddress, next_address_ - job::kAddress});
+}
+
+bool NetworkJob::run() {
+  EvaluationProgress progress(job_->test.count, placed_.network.batch);
+  simulation_.board().probe().add(progress);
+  simulation_.result()["batch"] = placed_.network.samples_per_step();
+  simulation_.result()["layers"] = list_layers(placed_);
+
+  const Ending ending = explain(simulation_.run(true));
+  simulation_.board().probe().remove(progress);
+  simulation_.set_ending(ending);
+  if (ending.status == Status::ok) {
+    record_evaluation();
+  }
+  return ending.status == Status::ok;
+}
+
+/// The firmware's exit status says little; its job says why it ended.
+Ending NetworkJob::explain(const Ending& ending) const {
+  const auto& [status, message] = job_->outcome;
+  if (!ending.firmware_status || status == job::Status::running || status == job::Status::ok) {
+    return {ending.status, ending.message};
+  }
+  if (status == job::Status::interrupted && simulation_.stop_request()) {
+    return *simulation_.stop_request();
+  }
+  return {status_of(status), std::string(message.data(), strnlen(message.data(), message.size()))};
+}
+
+void NetworkJob::record_evaluation() {
+  if (job_->test.count == 0) {
+    return;
+  }
+  Json& result = simulation_.result();
+  const StepTimes& batches = simulation_.evaluation().warm();
+  result["test_samples"] = job_->test.count;
+  // A last partial batch is filled up, and takes as long as any other.
+  result["sample_seconds"] = batches.mean_seconds(batches.total) / placed_.network.batch;
+  for (const char* key : {job::kAccuracyFigure, job::kRmseFigure}) {
+    if (const auto value = simulation_.figure(key)) {
+      result[key] = *value;
+    }
+  }
+}
+
+}  // namespace edgevp::jobs

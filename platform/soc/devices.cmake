@@ -1,0 +1,12 @@
+# The board's devices. Each has its descriptor in platform/devices/NAME and, if firmware drives it,
+# its driver and back end in sw/devices/NAME. A device that is not listed is not built.
+set(EDGEVP_DEVICES
+  cpu       # The Cortex-A53, with its caches
+  secure    # TrustZone: the TZC-400, the AES-GCM engine and the secure world's firmware
+  fp16      # The FP16 engine
+  dma       # The AXI DMA
+  gradient  # The gradient block, behind the DMA
+  pim       # The processing-in-memory banks
+  gic       # The interrupt controller
+  uart      # Two PL011s
+)

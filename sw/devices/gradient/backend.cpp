@@ -1,0 +1,163 @@
+// The last connected layer, with its weight and bias gradients computed by the gradient block. The
+// forward pass, the delta for earlier layers and the update stay on the core.
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "sw/devices/gradient/driver.h"
+#include "sw/nn/kernels/copy.h"
+#include "sw/nn/layers/connected.h"
+#include "sw/nn/runtime/registry.h"
+
+namespace edgevp::nn {
+namespace {
+
+using BlockShape = abi::gradient::Shape;
+
+/// The part of one dimension of the layer that a packet covers. The rest of the packet is zeros.
+struct TileSide {
+  uint32_t first;
+  uint32_t count;
+
+  static TileSide at(uint32_t first, uint32_t block_size, uint32_t layer_size) {
+    return {first, std::min(block_size, layer_size - first)};
+  }
+};
+
+struct GradientTile {
+  TileSide samples;
+  TileSide outputs;
+  TileSide inputs;
+};
+
+/// The layer's delta is this times clamp(truth - prediction): a softmax contributes one, and a cost
+/// its scale.
+float delta_factor(const plan::Network& network, uint32_t index) {
+  float factor = 0;
+  for (const plan::Layer& later : network.used_layers().subspan(index + 1)) {
+    factor += later.kind == plan::LayerKind::cost ? later.cost_scale : 1;
+  }
+  return factor;
+}
+
+class GradientLayer final : public ConnectedLayer {
+ public:
+  GradientLayer(const LayerSetup& setup, const RunContext& run, const BlockShape& shape)
+      : ConnectedLayer(setup, run.arena),
+        host_(run.host),
+        block_(shape),
+        // The block subtracts the other way round, and averages over its batch.
+        scale_(-delta_factor(run.job.network, setup.index) * static_cast<float>(shape.batch)),
+        packets_{run.arena.allocate(shape.packet_words()),
+                 run.arena.allocate(shape.packet_words())} {
+    if (!block_.reset()) {
+      host_.fail(Status::device_error, "the DMA does not come out of reset");
+    }
+  }
+
+  /// Each packet is packed while the one before it is on its way. The next starts only when the
+  /// results have been read, since it will replace them.
+  Tensor backward(const Tensor& input, const Tensor& delta, const Pass& pass) override {
+    std::optional<GradientTile> tile = tile_at(0, 0, 0);
+    pack(packets_[0], *tile, input, pass);
+    while (tile) {
+      block_.start({packets_[0], block_.shape().packet_words()});
+      const std::optional<GradientTile> next = tile_after(*tile);
+      if (next) {
+        pack(packets_[1], *next, input, pass);
+      }
+      if (const char* problem = block_.wait()) {
+        host_.fail(Status::device_error, "layer %u on the gradient block: %s", index(), problem);
+      }
+      add_results(*tile);
+      std::swap(packets_[0], packets_[1]);
+      tile = next;
+    }
+    if (input_delta()) {
+      propagate_delta(delta, input_delta());
+    }
+    return input_delta();
+  }
+
+ private:
+  GradientTile tile_at(uint32_t sample, uint32_t output, uint32_t input) const {
+    const BlockShape& shape = block_.shape();
+    return {TileSide::at(sample, shape.batch, batch()),
+            TileSide::at(output, shape.outputs, spec().filters),
+            TileSide::at(input, shape.inputs, spec().input.size())};
+  }
+
+  std::optional<GradientTile> tile_after(const GradientTile& tile) const {
+    const auto end = [](TileSide side) { return side.first + side.count; };
+    if (end(tile.inputs) < spec().input.size()) {
+      return tile_at(tile.samples.first, tile.outputs.first, end(tile.inputs));
+    }
+    if (end(tile.outputs) < spec().filters) {
+      return tile_at(tile.samples.first, end(tile.outputs), 0);
+    }
+    if (end(tile.samples) < batch()) {
+      return tile_at(end(tile.samples), 0, 0);
+    }
+    return std::nullopt;
+  }
+
+  /// The core's tensors have the sample fastest, as the stream has.
+  void pack(float* packet, const GradientTile& tile, const Tensor& input, const Pass& pass) const {
+    const BlockShape& shape = block_.shape();
+    if (tile.samples.count < shape.batch || tile.outputs.count < shape.outputs ||
+        tile.inputs.count < shape.inputs) {
+      fill(packet, shape.packet_words(), 0);
+    }
+    const auto pack_rows = [&](uint32_t first_word, const Tensor& tensor, TileSide rows) {
+      for (uint32_t row = 0; row < rows.count; ++row) {
+        copy(packet + first_word + row * shape.batch,
+             &tensor.at(tile.samples.first, rows.first + row), tile.samples.count);
+      }
+    };
+    pack_rows(shape.predictions(0), pass.prediction, tile.outputs);
+    pack_rows(shape.targets(0), pass.truth, tile.outputs);
+    pack_rows(shape.features(0), input, tile.inputs);
+  }
+
+  void add_results(const GradientTile& tile) const {
+    const BlockShape& shape = block_.shape();
+    for (uint32_t output = 0; output < tile.outputs.count; ++output) {
+      const size_t row = tile.outputs.first + output;
+      if (tile.inputs.first == 0) {
+        updates().biases[row] += scale_ * block_.result(shape.bias(output));
+      }
+      float* weights = updates().weights + row * spec().input.size() + tile.inputs.first;
+      for (uint32_t input = 0; input < tile.inputs.count; ++input) {
+        weights[input] += scale_ * block_.result(shape.weight(output, input));
+      }
+    }
+  }
+
+  Host& host_;
+  drivers::GradientBlock block_;
+  float scale_;
+  std::array<float*, 2> packets_;
+};
+
+Layer& make_gradient_layer(const LayerSetup& setup, const RunContext& run) {
+  using namespace abi::gradient;
+  const auto setting = [&](Setting word) { return static_cast<uint32_t>(run.settings()[word]); };
+  const BlockShape shape{setting(batch_setting), setting(inputs_setting), setting(outputs_setting)};
+  if (shape.batch == 0 || shape.inputs == 0 || shape.outputs == 0) {
+    run.host.fail(Status::refused, "layer %u is on the gradient block, whose sizes the job lacks",
+                  setup.index);
+  }
+  if (!run.training()) {
+    return make_layer(setup, run.arena);
+  }
+  return run.arena.create<GradientLayer>(setup, run, shape);
+}
+
+const BackendRegistration kGradientBackend(plan::Device::gradient,
+                                           [](const RunContext& run) -> Backend& {
+                                             return make_layer_run(run, make_gradient_layer);
+                                           });
+
+}  // namespace
+}  // namespace edgevp::nn

@@ -1,1 +1,0 @@
-sdk_files(include/sw/drivers/fp16 drivers/fp16/*.h)
