@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "models/cpu/interpreter.h"
-#include "models/cpu/processor.h"
+#include "models/cpu/privileged/interpreter.h"
+#include "models/cpu/privileged/processor.h"
 
 namespace edgevp::cpu {
 

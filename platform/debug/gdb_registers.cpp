@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "models/cpu/processor.h"
+#include "models/cpu/privileged/processor.h"
 
 namespace edgevp::debug {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/cpu/engine.h"
+#include "models/cpu/translator/engine.h"
 
 namespace edgevp::cpu {
 class Processor;

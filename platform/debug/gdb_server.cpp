@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "models/cpu/processor.h"
+#include "models/cpu/privileged/processor.h"
 #include "platform/debug/hex.h"
 #include "platform/host/units.h"
 

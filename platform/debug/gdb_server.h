@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "models/cpu/debugger.h"
+#include "models/cpu/simulation/debugger.h"
 #include "platform/debug/gdb_link.h"
 #include "platform/debug/gdb_registers.h"
 #include "platform/host/stopwatch.h"

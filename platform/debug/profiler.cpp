@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/cpu/bits.h"
+#include "models/cpu/architecture/bits.h"
 
 namespace edgevp::debug {
 namespace {

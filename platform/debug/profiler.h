@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "models/cpu/block.h"
+#include "models/cpu/architecture/block.h"
 #include "platform/debug/call_tree.h"
 #include "platform/formats/executables/symbols.h"
 

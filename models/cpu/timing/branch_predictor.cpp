@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "models/cpu/block.h"
+#include "models/cpu/architecture/block.h"
 
 namespace edgevp::timing {
 

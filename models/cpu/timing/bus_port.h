@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "models/common/access.h"
-#include "models/cpu/block.h"
+#include "models/cpu/architecture/block.h"
 
 namespace edgevp::timing {
 

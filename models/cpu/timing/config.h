@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "models/cpu/block.h"
+#include "models/cpu/architecture/block.h"
 
 namespace edgevp::timing {
 

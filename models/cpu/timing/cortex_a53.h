@@ -5,9 +5,9 @@
 #include <map>
 #include <optional>
 
+#include "models/cpu/simulation/timing_model.h"
 #include "models/cpu/timing/pipeline.h"
 #include "models/cpu/timing/schedule.h"
-#include "models/cpu/timing_model.h"
 
 namespace edgevp::timing {
 

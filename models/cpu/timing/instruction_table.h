@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <unordered_map>
 
-#include "models/cpu/block.h"
+#include "models/cpu/architecture/block.h"
 #include "models/cpu/timing/traits.h"
 
 namespace edgevp::timing {

@@ -10,7 +10,7 @@
 #include "models/bus/channel.h"
 #include "models/common/attributes.h"
 #include "models/common/probe.h"
-#include "models/cpu/clock.h"
+#include "models/cpu/simulation/clock.h"
 #include "models/cpu/timing/cortex_a53.h"
 
 namespace edgevp::timing {

@@ -1,0 +1,57 @@
+#include "models/cpu/simulation/bus_port.h"
+
+#include "models/common/response.h"
+#include "models/cpu/architecture/bits.h"
+
+namespace edgevp::cpu {
+
+std::uint8_t* BusPort::direct(std::uint64_t physical, bool secure, bool is_write) {
+  const std::uint64_t page = page_base(physical);
+  const auto covers = [&](const Region& region) {
+    const tlm::tlm_dmi& dmi = region.dmi;
+    return region.secure == secure && dmi.get_start_address() <= page &&
+           page + kPageBytes - 1 <= dmi.get_end_address() &&
+           (is_write ? dmi.is_write_allowed() : dmi.is_read_allowed());
+  };
+  const auto pointer = [&](const Region& region) {
+    return region.dmi.get_dmi_ptr() + (physical - region.dmi.get_start_address());
+  };
+
+  for (const Region& region : regions_) {
+    if (covers(region)) {
+      return pointer(region);
+    }
+  }
+  Region asked{.secure = secure};
+  prepare({.physical = page, .is_write = is_write, .secure = secure}, untimed_);
+  if (!port_->get_direct_mem_ptr(untimed_, asked.dmi) || !covers(asked)) {
+    return nullptr;
+  }
+  return pointer(regions_.emplace_back(asked));
+}
+
+Response BusPort::transport(const Request& request) {
+  timeline_.begin_device_access(request.is_write);
+  sc_core::sc_time delay;
+  port_->b_transport(prepare(request, timed_), delay);
+  timeline_.end_device_access(now() + delay.value());
+  return response_of(timed_);
+}
+
+Response BusPort::debug(const Request& request) {
+  return port_->transport_dbg(prepare(request, untimed_)) == request.data.size()
+             ? Response::okay
+             : Response::slave_error;
+}
+
+Payload& BusPort::prepare(const Request& request, Payload& payload) const {
+  Origin origin = identity_;
+  origin.secure = request.secure;
+  origin.privileged = request.privileged;
+  origin.kind = request.kind;
+  origin.pc = request.pc;
+  return payload.prepare(request.is_write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND,
+                         request.physical, request.data.data(), request.data.size(), origin);
+}
+
+}  // namespace edgevp::cpu

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "models/common/attributes.h"
+#include "models/common/probe.h"
+#include "models/cpu/simulation/timeline.h"
+
+namespace edgevp::cpu {
+
+/// The core's side of the bus: DMI regions for each security state, and transactions at the core's
+/// exact time.
+class BusPort {
+ public:
+  struct Request {
+    std::uint64_t physical = 0;
+    std::span<std::uint8_t> data;
+    bool is_write = false;
+    bool secure = false;
+    bool privileged = true;
+    AccessKind kind = AccessKind::single;
+    std::optional<std::uint64_t> pc;
+  };
+
+  BusPort(sc_core::sc_port_b<tlm::tlm_fw_transport_if<>>& port, const Origin& identity,
+          Timeline& timeline)
+      : port_(port), identity_(identity), timeline_(timeline) {}
+
+  /// The host's copy of the byte at `physical`, if DMI covers its whole page for this access.
+  std::uint8_t* direct(std::uint64_t physical, bool secure, bool is_write);
+  void forget_regions() { regions_.clear(); }
+
+  /// A timed transaction. It waits, so it may not be called from translated code.
+  Response transport(const Request& request);
+  /// An access that takes no time and has no side effects.
+  Response debug(const Request& request);
+
+ private:
+  struct Region {
+    tlm::tlm_dmi dmi;
+    bool secure;
+  };
+
+  Payload& prepare(const Request& request, Payload& payload) const;
+
+  sc_core::sc_port_b<tlm::tlm_fw_transport_if<>>& port_;
+  Origin identity_;
+  Timeline& timeline_;
+  std::vector<Region> regions_;
+  Payload timed_;
+  Payload untimed_;
+};
+
+}  // namespace edgevp::cpu

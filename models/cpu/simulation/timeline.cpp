@@ -1,0 +1,77 @@
+#include "models/cpu/simulation/timeline.h"
+
+#include <algorithm>
+
+#include "models/common/kernel.h"
+
+namespace edgevp::cpu {
+
+Timeline::Timeline(Clock clock, Picoseconds quantum)
+    : clock_(clock), quantum_(std::max<Cycles>(clock.ticks_at(quantum), 1)) {}
+
+void Timeline::remove_observer(Observer& observer) {
+  std::erase(observers_, &observer);
+}
+
+void Timeline::synchronize() {
+  if (const Picoseconds target = time(); target > now()) {
+    sc_core::wait(to_sc_time(target - now()));
+  }
+  while (sc_core::sc_pending_activity_at_current_time()) {
+    sc_core::wait(sc_core::SC_ZERO_TIME);
+  }
+  horizon_ = std::min(now_ + quantum_, next_event().value_or(now_ + quantum_));
+}
+
+std::optional<Cycles> Timeline::next_event() const {
+  const Picoseconds ahead = sc_core::sc_time_to_pending_activity().value();
+  if (ahead >= kEndOfTime || now() + ahead >= kEndOfTime) {
+    return std::nullopt;
+  }
+  return std::max(clock_.first_tick_from(now() + ahead), now_ + 1);
+}
+
+void Timeline::retire(std::uint64_t instructions) {
+  if (instructions != 0) {
+    instructions_ += instructions;
+    reported_ = now_ = model_->retire(now_, instructions);
+  }
+}
+
+void Timeline::retire(const Block& block, bool observed) {
+  instructions_ += block.words.size();
+  now_ = observed ? model_->retire_block(now_, block) : model_->retire(now_, block.words.size());
+  // By index and from the back, so that an observer may remove itself.
+  for (std::size_t left = observers_.size(); left > 0; --left) {
+    observers_[left - 1]->on_block(block, reported_, now_);
+  }
+  reported_ = now_;
+}
+
+void Timeline::begin_device_access(bool is_write) {
+  now_ = model_->begin_device_access(now_, is_write);
+  synchronize();
+}
+
+void Timeline::end_device_access(Picoseconds done) {
+  now_ = model_->end_device_access(now_, std::max(now_, clock_.first_tick_from(done)));
+  forget_horizon();
+}
+
+void Timeline::take_exception(std::uint64_t from, std::uint64_t vector) {
+  now_ = model_->take_exception(now_);
+  for (Observer* observer : observers_) {
+    observer->on_exception(from, vector);
+  }
+}
+
+void Timeline::idle_until(Cycles woken) {
+  const Cycles start = now_;
+  reported_ = now_ = model_->idle(now_, woken);
+  asleep_ += now_ - start;
+  for (Observer* observer : observers_) {
+    observer->on_idle(start, now_);
+  }
+}
+
+}  // namespace edgevp::cpu

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/cpu/architecture/block.h"
+
+namespace edgevp::cpu {
+
+/// What the core executes next.
+struct Slice {
+  /// At least 1. The core stops at the first end of a block at or after this many instructions, or
+  /// at an earlier one.
+  std::uint64_t instructions = 1;
+  bool observed = false;  ///< Report through `retire_block`, not `retire`.
+};
+
+/// Turns execution into time. Every call takes the core's present time and returns its new one,
+/// which is never earlier. Calls come from the core's thread. As it stands, this
+/// class charges one cycle per instruction.
+///
+/// The quantum and the observers decide how often the core calls `plan` and how it divides
+/// instructions among calls of `retire`. Simulated time stays independent of them if
+///  - `retire(a)` then `retire(b)` has the effect of `retire(a + b)`, on the bus too, and
+///  - `plan` changes mode only at instruction counts of its own choosing, or after a device access,
+///    an exception, a clock read or idling: never because it was called, or because of `horizon`.
+class TimingModel {
+ public:
+  virtual ~TimingModel() = default;
+
+  /// `horizon`, which is after `now`, is when something else next happens in the simulation. A
+  /// direct slice must be no longer than the fewest instructions that reach it; shorter is safe. In
+  /// an observed slice the core watches the horizon itself, and asks again after every block.
+  virtual Slice plan(Cycles now, Cycles horizon, std::uint64_t /*pc*/) {
+    return {.instructions = horizon - now};
+  }
+
+  /// Instructions of a direct slice have been executed.
+  virtual Cycles retire(Cycles now, std::uint64_t instructions) { return now + instructions; }
+
+  /// A block of an observed slice has been executed.
+  virtual Cycles retire_block(Cycles now, const Block& block) { return now + block.words.size(); }
+
+  /// The core is about to start a bus transaction, in either kind of slice; all earlier
+  /// instructions have been retired. Returns when the transaction leaves the core.
+  virtual Cycles begin_device_access(Cycles now, bool /*is_write*/) { return now; }
+
+  /// The transaction that left at `now` was answered at `done`. Its instruction is retired next,
+  /// which ends the slice.
+  virtual Cycles end_device_access(Cycles /*now*/, Cycles done) { return done; }
+
+  /// The core takes an exception or an interrupt, which ends the slice. ERET is an instruction.
+  virtual Cycles take_exception(Cycles now) { return now; }
+
+  /// Firmware reads CNTPCT, CNTVCT or PMCCNTR. Earlier instructions have been retired; this
+  /// one is retired next, which ends the slice.
+  virtual void read_clock() {}
+
+  /// The core slept in WFI or WFE from `now` until `woken`.
+  virtual Cycles idle(Cycles /*now*/, Cycles woken) { return woken; }
+};
+
+}  // namespace edgevp::cpu

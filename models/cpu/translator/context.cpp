@@ -1,0 +1,224 @@
+#include "models/cpu/translator/context.h"
+
+#include <cstring>
+
+namespace edgevp::cpu {
+namespace {
+
+std::uint8_t* host_page(const Page* page, bool is_write) {
+  if (page == nullptr) {
+    return nullptr;
+  }
+  return is_write ? page->for_write : page->for_read;
+}
+
+void move_bytes(std::uint8_t* memory, void* data, unsigned size, bool is_write) {
+  if (is_write) {
+    std::memcpy(memory, data, size);
+  } else {
+    std::memcpy(data, memory, size);
+  }
+}
+
+}  // namespace
+
+Context::Context(Shared& shared)
+    : shared_(shared),
+      space_(shared.bus),
+      code_([this](std::uint64_t address, std::uint64_t bytes) { forget_code(address, bytes); }) {
+  if (shared_.registers == nullptr) {
+    enter(Mode::step);
+  }
+}
+
+void Context::refresh(const Regime& regime, bool fp_enabled) {
+  code_.set_rights(fp_enabled, regime.exception_level != 0);
+  if (mappings_stale_ || regime != space_.regime() || space_.is_full()) {
+    mappings_stale_ = false;
+    check_alignment_ = bit(regime.sctlr, sctlr::kA);
+    space_.reset(regime);
+    code_.check_mappings(space_);
+  }
+  if (code_suspect_) {
+    code_suspect_ = false;
+    code_.check_words();
+  }
+}
+
+Engine& Context::enter(Mode mode) {
+  mode_ = mode;
+  std::unique_ptr<Engine>& engine = mode == Mode::direct ? direct_ : observed_;
+  if (!engine) {
+    Engine::Config config = shared_.engine;
+    config.pages = mode == Mode::direct ? space_.page_table() : nullptr;
+    engine = std::make_unique<Engine>(static_cast<Engine::Host&>(*this), config);
+  }
+  if (shared_.registers != engine.get() && shared_.registers != nullptr) {
+    engine->copy_registers(*shared_.registers);
+  }
+  return *(shared_.registers = engine.get());
+}
+
+void Context::forget_code(std::uint64_t address, std::uint64_t bytes) {
+  for (Engine* engine : {direct_.get(), observed_.get()}) {
+    if (engine != nullptr) {
+      engine->forget_code(address, bytes);
+    }
+  }
+}
+
+bool Context::starts_piece(std::uint64_t address) {
+  const CodePage* page = code_.find(address);
+  const unsigned slot = CodePage::slot_of(address);
+  return page != nullptr && page->first[slot] == slot && page->length[slot] != 0;
+}
+
+Engine::Exit Context::run(std::uint64_t instructions) {
+  Engine& engine = enter(Mode::direct);
+  Engine::Exit exit = engine.run(instructions);
+  if (exit.stop == Engine::Stop::access) {
+    const unsigned slot = CodePage::slot_of(engine.pc());
+    exit.instructions += slot - code_.find(engine.pc())->first[slot];
+  }
+  if (provisional_trap_) {
+    engine.forget_code(*provisional_trap_, 1);
+    provisional_trap_.reset();
+  }
+  return exit;
+}
+
+Engine::Exit Context::run_piece(const CodePage& page, unsigned slot, bool observed,
+                                unsigned index) {
+  Engine& engine = enter(observed ? Mode::observed : Mode::direct);
+  accessor_ = &page.decoded[slot];
+  accessor_index_ = index;
+  bytes_left_ = accessor_->bytes;
+  Engine::Exit exit = engine.run(1);
+  if (exit.stop == Engine::Stop::access) {
+    exit.instructions = CodePage::slot_of(engine.pc()) - slot;
+    shared_.log.drop_instruction(index + exit.instructions);
+  }
+  return exit;
+}
+
+Engine::Stop Context::step(std::uint32_t word, std::span<const Transfer> done) {
+  Engine& engine = enter(Mode::step);
+  const auto [stepped, is_new] = stepped_words_.try_emplace(engine.pc(), word);
+  if (stepped->second != word) {
+    stepped->second = word;
+    engine.forget_code(engine.pc(), kInstructionBytes);
+  }
+  step_word_ = word;
+  step_transfers_ = done;
+  return engine.step().stop;
+}
+
+std::optional<std::uint32_t> Context::code(std::uint64_t start, std::uint64_t address) {
+  if (mode_ == Mode::step) {
+    return word_to_translate(step_word_, false);
+  }
+  CodePage* page = start % kInstructionBytes == 0 ? code_.find(start) : nullptr;
+  const unsigned slot = CodePage::slot_of(start);
+  // Splitting a piece drops its translation, which cannot be done while the engine is running.
+  if (page == nullptr || (page->first[slot] != slot && page->first[slot] != CodePage::kUnused)) {
+    provisional_trap_ = start;
+    return std::nullopt;
+  }
+  const unsigned length = code_.piece_at(*page, slot);
+  const std::uint64_t index = (address - start) / kInstructionBytes;
+  if (length == 0) {
+    return std::nullopt;
+  }
+  return index < length ? word_to_translate(page->words[slot + index], mode_ == Mode::observed)
+                        : Engine::kEndOfTranslation;
+}
+
+bool Context::access(std::uint64_t address, void* data, unsigned size, bool is_write) {
+  const auto access_of_size = [&] {
+    switch (size) {
+      case 1:
+        return access_memory<1>(address, data, is_write);
+      case 2:
+        return access_memory<2>(address, data, is_write);
+      case 4:
+        return access_memory<4>(address, data, is_write);
+      case 8:
+        return access_memory<8>(address, data, is_write);
+      default:
+        return access_memory<16>(address, data, is_write);
+    }
+  };
+  if (mode_ == Mode::step ? replay(data, size, is_write) : access_of_size()) {
+    return true;
+  }
+  declined_ = {.address = address, .size = static_cast<std::uint8_t>(size), .is_write = is_write};
+  std::memcpy(declined_.data.data(), data, size);
+  return false;
+}
+
+template <unsigned kSize>
+bool Context::access_memory(std::uint64_t address, void* data, bool is_write) {
+  const Page* page = space_.find(address);
+  if (mode_ == Mode::observed) {
+    while (bytes_left_ == 0) {
+      bytes_left_ = (++accessor_)->bytes;
+      ++accessor_index_;
+    }
+    bytes_left_ -= kSize;
+    if (accessor_->operation > Operation::store) {
+      if (page != nullptr) {
+        shared_.log.add_maintenance(accessor_index_, accessor_->operation, address, page);
+      }
+      return true;
+    }
+    if (shared_.log.watchpoint_at(address, kSize, is_write) != nullptr) {
+      return false;
+    }
+  }
+
+  std::uint8_t* host = host_page(page, is_write);
+  if (host == nullptr || (check_alignment_ && address % kSize != 0)) {
+    return false;
+  }
+  if (page_offset(address) > kPageBytes - kSize) {
+    return access_two_pages(address, static_cast<std::uint8_t*>(data), kSize, is_write);
+  }
+  move_bytes(host + page_offset(address), data, kSize, is_write);
+  if (mode_ == Mode::observed) {
+    shared_.log.add_transfer(accessor_index_, accessor_->operation, address, *page, data, kSize,
+                             false);
+  }
+  return true;
+}
+
+bool Context::access_two_pages(std::uint64_t address, std::uint8_t* data, unsigned size,
+                               bool is_write) {
+  const unsigned head = kPageBytes - page_offset(address);
+  const Page* first = space_.find(address);
+  const Page* second = space_.find(address + head);
+  if (host_page(second, is_write) == nullptr) {
+    return false;
+  }
+  move_bytes(host_page(first, is_write) + page_offset(address), data, head, is_write);
+  move_bytes(host_page(second, is_write), data + head, size - head, is_write);
+  if (mode_ == Mode::observed) {
+    const Operation operation = accessor_->operation;
+    shared_.log.add_transfer(accessor_index_, operation, address, *first, data, head, false);
+    shared_.log.add_transfer(accessor_index_, operation, address + head, *second, data + head,
+                             size - head, false);
+  }
+  return true;
+}
+
+bool Context::replay(void* data, unsigned size, bool is_write) {
+  if (step_transfers_.empty()) {
+    return false;
+  }
+  if (!is_write) {
+    std::memcpy(data, step_transfers_.front().data.data(), size);
+  }
+  step_transfers_ = step_transfers_.subspan(1);
+  return true;
+}
+
+}  // namespace edgevp::cpu

@@ -1,0 +1,181 @@
+#include "models/cpu/translator/engine.h"
+
+#include <dynarmic/interface/A64/a64.h>
+#include <dynarmic/interface/A64/config.h>
+
+#include "models/cpu/architecture/bits.h"
+
+namespace edgevp::cpu {
+
+using Dynarmic::HaltReason;
+using Dynarmic::OptimizationFlag;
+
+struct Engine::Impl final : Dynarmic::A64::UserCallbacks {
+  Impl(Host& owner, const Config& wanted) : host(owner), jit(configure(wanted)) {}
+
+  Dynarmic::A64::UserConfig configure(const Config& wanted) {
+    Dynarmic::A64::UserConfig config{.callbacks = this};
+    // The return stack and the fast dispatcher skip the budget check, so `br` to itself would never
+    // return. The miscellaneous pass reads ahead without bound. Constant propagation drops loads.
+    config.optimizations = OptimizationFlag::BlockLinking;
+    if (wanted.pages != nullptr) {
+      config.optimizations |= OptimizationFlag::ConstProp;
+    }
+    if (!wanted.exact_nans) {
+      config.unsafe_optimizations = true;
+      config.optimizations |= OptimizationFlag::Unsafe_InaccurateNaN;
+    }
+    config.tpidr_el0 = wanted.thread_pointer;
+    config.page_table = wanted.pages;
+    config.page_table_address_space_bits = kPageTableBits;
+    config.absolute_offset_page_table = true;
+    config.silently_mirror_page_table = false;
+    config.detect_misaligned_access_via_page_table = 16 | 32 | 64 | 128;
+    config.only_detect_misalignment_via_page_table_on_page_boundary = true;
+    config.check_halt_on_memory_access = true;
+    config.code_cache_size = 32 << 20;
+    return config;
+  }
+
+  template <typename Value>
+  Value access(std::uint64_t address, Value value, bool is_write) {
+    if (!host.access(address, &value, sizeof value, is_write)) {
+      exit.stop = Stop::access;
+      jit.HaltExecution(HaltReason::MemoryAbort);
+    }
+    return value;
+  }
+
+  void trap(std::uint64_t pc) {
+    exit.stop = Stop::trap;
+    --exit.instructions;
+    jit.SetPC(pc);
+    jit.HaltExecution();
+  }
+
+  std::optional<std::uint32_t> MemoryReadCode(std::uint64_t address) override {
+    // The translator keeps only 56 bits of a PC.
+    return host.code(sign_extend(jit.GetPC(), 56), address);
+  }
+
+  // clang-format off
+  std::uint8_t MemoryRead8(std::uint64_t at) override { return access<std::uint8_t>(at, 0, false); }
+  std::uint16_t MemoryRead16(std::uint64_t at) override { return access<std::uint16_t>(at, 0, false); }
+  std::uint32_t MemoryRead32(std::uint64_t at) override { return access<std::uint32_t>(at, 0, false); }
+  std::uint64_t MemoryRead64(std::uint64_t at) override { return access<std::uint64_t>(at, 0, false); }
+  Vector MemoryRead128(std::uint64_t at) override { return access(at, Vector{}, false); }
+  void MemoryWrite8(std::uint64_t at, std::uint8_t value) override { access(at, value, true); }
+  void MemoryWrite16(std::uint64_t at, std::uint16_t value) override { access(at, value, true); }
+  void MemoryWrite32(std::uint64_t at, std::uint32_t value) override { access(at, value, true); }
+  void MemoryWrite64(std::uint64_t at, std::uint64_t value) override { access(at, value, true); }
+  void MemoryWrite128(std::uint64_t at, Vector value) override { access(at, value, true); }
+  // clang-format on
+
+  void InterpreterFallback(std::uint64_t pc, std::size_t /*count*/) override { trap(pc); }
+  void ExceptionRaised(std::uint64_t pc, Dynarmic::A64::Exception /*cause*/) override { trap(pc); }
+  void CallSVC(std::uint32_t /*number*/) override { trap(jit.GetPC() - kInstructionBytes); }
+  void AddTicks(std::uint64_t ticks) override { exit.instructions += ticks; }
+  std::uint64_t GetTicksRemaining() override { return budget; }
+  // kEndOfTranslation is a read of this counter, which Dynarmic moves to a new translation in
+  // order to time it. That translation asks for the word again and gets the real one.
+  std::uint64_t GetCNTPCT() override { return 0; }
+
+  Host& host;
+  std::uint64_t budget = 0;
+  Exit exit{};
+  Dynarmic::A64::Jit jit;
+};
+
+Engine::Engine(Host& host, const Config& config) : impl_(std::make_unique<Impl>(host, config)) {}
+
+Engine::~Engine() = default;
+
+Engine::Exit Engine::run(std::uint64_t instructions) {
+  impl_->budget = instructions;
+  impl_->exit = {};
+  impl_->jit.Run();
+  return impl_->exit;
+}
+
+Engine::Exit Engine::step() {
+  impl_->exit = {};
+  impl_->jit.Step();
+  return impl_->exit;
+}
+
+void Engine::forget_code(std::uint64_t address, std::uint64_t bytes) {
+  impl_->jit.InvalidateCacheRange(address, bytes);
+}
+
+std::uint64_t Engine::x(unsigned index) const {
+  return index < 31 ? impl_->jit.GetRegister(index) : 0;
+}
+
+void Engine::set_x(unsigned index, std::uint64_t value) {
+  if (index < 31) {
+    impl_->jit.SetRegister(index, value);
+  }
+}
+
+std::uint64_t Engine::sp() const {
+  return impl_->jit.GetSP();
+}
+
+void Engine::set_sp(std::uint64_t value) {
+  impl_->jit.SetSP(value);
+}
+
+std::uint64_t Engine::pc() const {
+  return sign_extend(impl_->jit.GetPC(), 56);
+}
+
+void Engine::set_pc(std::uint64_t value) {
+  impl_->jit.SetPC(value);
+}
+
+Vector Engine::vector(unsigned index) const {
+  return impl_->jit.GetVector(index);
+}
+
+void Engine::set_vector(unsigned index, Vector value) {
+  impl_->jit.SetVector(index, value);
+}
+
+std::uint32_t Engine::nzcv() const {
+  return impl_->jit.GetPstate();
+}
+
+void Engine::set_nzcv(std::uint32_t value) {
+  impl_->jit.SetPstate(value);
+}
+
+std::uint32_t Engine::fpcr() const {
+  return impl_->jit.GetFpcr();
+}
+
+void Engine::set_fpcr(std::uint32_t value) {
+  constexpr std::uint32_t kImplemented = 0x07C0'0000;  // AHP, DN, FZ and the rounding mode
+  impl_->jit.SetFpcr(value & kImplemented);
+}
+
+std::uint32_t Engine::fpsr() const {
+  return impl_->jit.GetFpsr();
+}
+
+void Engine::set_fpsr(std::uint32_t value) {
+  impl_->jit.SetFpsr(value);
+}
+
+void Engine::copy_registers(const Engine& from) {
+  const Dynarmic::A64::Jit& source = from.impl_->jit;
+  Dynarmic::A64::Jit& jit = impl_->jit;
+  jit.SetRegisters(source.GetRegisters());
+  jit.SetVectors(source.GetVectors());
+  jit.SetSP(source.GetSP());
+  jit.SetPC(source.GetPC());
+  jit.SetPstate(source.GetPstate());
+  jit.SetFpcr(source.GetFpcr());
+  jit.SetFpsr(source.GetFpsr());
+}
+
+}  // namespace edgevp::cpu
