@@ -18,7 +18,7 @@ plan::Device user_of(std::string_view parameter_key) {
   if (part == "dma") {
     return plan::Device::gradient;
   }
-  if (part == "crypto" || part == "secure_ram") {
+  if (part == "crypto" || part == "tzc" || part == "secure_ram") {
     return plan::Device::secure;
   }
   return plan::from_name<plan::Device>(part).value_or(plan::Device::cpu);

@@ -14,16 +14,6 @@ namespace {
 /// Differences smaller than this are within the error of a short run, and decide nothing.
 constexpr double kTie = 0.01;
 
-std::string scaled(const soc::Parameter& parameter, bool faster) {
-  using host::Dimension;
-  const bool more_is_faster =
-      parameter.dimension != Dimension::time && parameter.dimension != Dimension::none;
-  const double value = parameter.number() * (faster == more_is_faster ? 2 : 0.5);
-  return host::spell_quantity(std::clamp(parameter.whole ? std::ceil(value) : value,
-                                         parameter.range.min, parameter.range.max),
-                              parameter.dimension);
-}
-
 Design under_stress(const Design& design, bool favour_devices, const Workload& workload) {
   const soc::PlatformChoice choice = workload.platform_of(design);
   const soc::Platform platform(choice);
@@ -32,10 +22,10 @@ Design under_stress(const Design& design, bool favour_devices, const Workload& w
     const bool was_given = std::ranges::any_of(choice.settings, [&](const std::string& setting) {
       return setting.starts_with(parameter.key + '=');
     });
-    if (parameter.about.trust == soc::Trust::assumed && parameter.number && !was_given) {
+    if (parameter.about.trust == soc::Trust::assumed && parameter.better != soc::Better::neither &&
+        !was_given) {
       const bool of_device = user_of(parameter.key) != plan::Device::cpu;
-      stressed.settings.push_back(parameter.key + '=' +
-                                  scaled(parameter, of_device == favour_devices));
+      stressed.settings.push_back(turned(parameter, of_device == favour_devices));
     }
   }
   return stressed;
@@ -88,6 +78,15 @@ void compare_verdicts(std::span<Point* const> chosen, std::span<const Measuremen
 }
 
 }  // namespace
+
+std::string turned(const soc::Parameter& parameter, bool faster) {
+  const bool upwards = faster == (parameter.better == soc::Better::more);
+  const double value = parameter.number() * (upwards ? 2 : 0.5);
+  return parameter.key + '=' +
+         host::spell_quantity(std::clamp(parameter.whole ? std::ceil(value) : value,
+                                         parameter.range.min, parameter.range.max),
+                              parameter.dimension);
+}
 
 void stress_verdicts(std::vector<Point>& ranked, std::size_t count, Laboratory& laboratory) {
   const std::vector<Point*> chosen = choose_for_stress(ranked, count);

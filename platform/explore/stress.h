@@ -1,10 +1,15 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "platform/explore/laboratory.h"
+#include "platform/soc/parameters.h"
 
 namespace edgevp::explore {
+
+/// KEY=VALUE with the value halved or doubled, whichever makes the board `faster` or slower.
+std::string turned(const soc::Parameter& parameter, bool faster);
 
 /// Tests the verdicts on up to `count` ranked points (the leaders, then the closest calls against
 /// all-cpu) and fills their `flips`.

@@ -18,8 +18,9 @@ struct TrustLevel {
 
 constexpr TrustLevel kTrustLevels[] = {
     {"published", "good", "taken from a source that edgevp describe names"},
+    {"fitted", "doubt", "chosen so that the model matches a measurement"},
     {"rtl", "good", "derived from our RTL"},
-    {"assumed", "doubt", "a timing figure with no source"},
+    {"assumed", "doubt", "a timing figure with no checked source"},
     {"setting", "", "a choice of design, which claims nothing about real hardware"},
     {"user", "chosen", "changed by you"},
 };

@@ -10,7 +10,8 @@ void Fabric::declare(Parameters& parameters) {
   parameters.size("bus.width", bus.width, published("Bytes a beat", kHpPort), {4, 128});
   parameters.size("bus.burst", bus.burst, setting("Longest burst"), {16, 4096});
   parameters.count("bus.burst_cycles", bus.burst_cycles,
-                   published("Fewest cycles from one read burst to the next", kHpPort), {1, 1000});
+                   fitted("Fewest cycles from one read burst to the next", kHpPort), {1, 1000},
+                   Better::less);
 
   parameters.size("dram.size", dram.size, setting("Size of DRAM; untouched pages cost nothing"),
                   {32 * abi::kMiB, abi::map::kDram.size});
@@ -18,7 +19,8 @@ void Fabric::declare(Parameters& parameters) {
   parameters.bandwidth("dram.bandwidth", dram.bandwidth,
                        published("Shared by reads and writes", kHpPort));
   parameters.real("dram.write_efficiency", dram.write_efficiency,
-                  published("Part of the bandwidth that writes alone can use", kHpPort), {0.01, 1});
+                  published("Part of the bandwidth that writes alone can use", kHpPort), {0.01, 1},
+                  Better::more);
 
   parameters.size("secure_ram.size", secure_ram.size, setting("Size of secure RAM"),
                   {4 * abi::kMiB, abi::map::kSecureRam.size});

@@ -23,20 +23,21 @@ bool same_word(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string_view name(Trust trust) {
-  constexpr std::array kNames{"published", "rtl", "assumed", "setting", "user"};
+  constexpr std::array kNames{"published", "rtl", "assumed", "setting", "user", "fitted"};
   return kNames.at(static_cast<std::size_t>(trust));
 }
 
 void Parameters::frequency(std::string key, double& hertz, About about, Range range) {
-  floating(std::move(key), hertz, std::move(about), range, Dimension::frequency);
+  floating(std::move(key), hertz, std::move(about), range, Dimension::frequency, Better::more);
 }
 
 void Parameters::bandwidth(std::string key, double& bytes_per_second, About about, Range range) {
-  floating(std::move(key), bytes_per_second, std::move(about), range, Dimension::bandwidth);
+  floating(std::move(key), bytes_per_second, std::move(about), range, Dimension::bandwidth,
+           Better::more);
 }
 
-void Parameters::real(std::string key, double& value, About about, Range range) {
-  floating(std::move(key), value, std::move(about), range, Dimension::none);
+void Parameters::real(std::string key, double& value, About about, Range range, Better better) {
+  floating(std::move(key), value, std::move(about), range, Dimension::none, better);
 }
 
 void Parameters::time(std::string key, Picoseconds& time, About about, Range range) {
@@ -44,7 +45,8 @@ void Parameters::time(std::string key, Picoseconds& time, About about, Range ran
               .about = std::move(about),
               .number = [&time] { return to_seconds(time); },
               .dimension = Dimension::time,
-              .range = range},
+              .range = range,
+              .better = Better::less},
              [&time](double seconds) { time = from_seconds(seconds); });
 }
 
@@ -63,12 +65,13 @@ void Parameters::path(std::string key, std::string& value, About about) {
 }
 
 void Parameters::floating(std::string key, double& value, About about, Range range,
-                          Dimension dimension) {
+                          Dimension dimension, Better better) {
   add_number({.key = std::move(key),
               .about = std::move(about),
               .number = [&value] { return value; },
               .dimension = dimension,
-              .range = range},
+              .range = range,
+              .better = better},
              [&value](double number) { value = number; });
 }
 

@@ -14,11 +14,12 @@ namespace edgevp::soc {
 
 /// How far to trust a parameter's value.
 enum class Trust {
-  published,  ///< Taken from a publication, or worked out from one.
+  published,  ///< Stated in a publication, or plain arithmetic on what it states.
   rtl,        ///< Derived from our RTL.
-  assumed,    ///< A timing figure with no source. `explore` halves and doubles these.
+  assumed,    ///< A timing figure with no checked source. `explore` halves and doubles these.
   setting,    ///< A choice of design or behaviour, which claims nothing about real hardware.
   user,       ///< Given by the user.
+  fitted,     ///< Chosen so that the model matches a measurement, which then checks nothing.
 };
 
 std::string_view name(Trust trust);
@@ -32,11 +33,18 @@ struct About {
 inline About published(std::string help, std::string source) {
   return {Trust::published, std::move(help), std::move(source)};
 }
+inline About fitted(std::string help, std::string measurement) {
+  return {Trust::fitted, std::move(help), std::move(measurement)};
+}
 inline About from_rtl(std::string help) {
   return {Trust::rtl, std::move(help), {}};
 }
 inline About assumed(std::string help) {
   return {Trust::assumed, std::move(help), {}};
+}
+/// A figure quoted from memory is assumed until someone has opened its source.
+inline About recalled(std::string help, const std::string& source) {
+  return {Trust::assumed, std::move(help), source + " (quoted from memory)"};
 }
 inline About setting(std::string help) {
   return {Trust::setting, std::move(help), {}};
@@ -47,6 +55,9 @@ struct Range {
   double min;
   double max;
 };
+
+/// Which way a number makes the board faster.
+enum class Better { less, more, neither };
 
 /// A named view of one field of a model's configuration.
 struct Parameter {
@@ -61,28 +72,32 @@ struct Parameter {
   host::Dimension dimension = host::Dimension::none;
   Range range{};
   bool whole = false;
+  Better better = Better::neither;
 };
 
 /// The platform's parameters. Declaring one ties a key to a field, which holds the default and
-/// receives what the user sets; the field must outlive this.
+/// receives what the user sets; the field must outlive this. More is better of a frequency or a
+/// bandwidth, and less of a time. A bare number is taken for a cost unless it says otherwise.
 class Parameters {
  public:
   void frequency(std::string key, double& hertz, About about, Range range = {1e3, 1e11});
   void time(std::string key, Picoseconds& time, About about, Range range = {0, 1});
   void bandwidth(std::string key, double& bytes_per_second, About about, Range range = {1e3, 1e14});
-  void real(std::string key, double& value, About about, Range range);
+  void real(std::string key, double& value, About about, Range range, Better better = Better::less);
   void flag(std::string key, bool& value, About about);
   /// Empty means no file. In a platform file, a relative path starts at that file's folder.
   void path(std::string key, std::string& value, About about);
 
   template <std::integral Integer>
-  void size(std::string key, Integer& bytes, About about, Range range) {
-    integer(std::move(key), bytes, std::move(about), range, host::Dimension::size);
+  void size(std::string key, Integer& bytes, About about, Range range,
+            Better better = Better::more) {
+    integer(std::move(key), bytes, std::move(about), range, host::Dimension::size, better);
   }
 
   template <std::integral Integer>
-  void count(std::string key, Integer& value, About about, Range range) {
-    integer(std::move(key), value, std::move(about), range, host::Dimension::none);
+  void count(std::string key, Integer& value, About about, Range range,
+             Better better = Better::less) {
+    integer(std::move(key), value, std::move(about), range, host::Dimension::none, better);
   }
 
   /// `names` spells the enumerators, which count from 0.
@@ -106,19 +121,20 @@ class Parameters {
  private:
   template <std::integral Integer>
   // NOLINTNEXTLINE(performance-unnecessary-value-param): both are moved.
-  void integer(std::string key, Integer& value, About about, Range range,
-               host::Dimension dimension) {
+  void integer(std::string key, Integer& value, About about, Range range, host::Dimension dimension,
+               Better better) {
     add_number({.key = std::move(key),
                 .about = std::move(about),
                 .number = [&value] { return static_cast<double>(value); },
                 .dimension = dimension,
                 .range = range,
-                .whole = true},
+                .whole = true,
+                .better = better},
                [&value](double number) { value = static_cast<Integer>(number); });
   }
 
-  void floating(std::string key, double& value, About about, Range range,
-                host::Dimension dimension);
+  void floating(std::string key, double& value, About about, Range range, host::Dimension dimension,
+                Better better);
   void add_number(Parameter parameter, std::function<void(double)> store);
   void add_choice(std::string key, About about, std::vector<std::string_view> names,
                   std::function<std::size_t()> load, std::function<void(std::size_t)> store);

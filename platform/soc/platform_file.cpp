@@ -42,12 +42,12 @@ Trust trust_of(const TomlEntry& entry) {
     return Trust::user;
   }
   for (const Trust trust :
-       {Trust::published, Trust::rtl, Trust::assumed, Trust::setting, Trust::user}) {
+       {Trust::published, Trust::fitted, Trust::rtl, Trust::assumed, Trust::setting, Trust::user}) {
     if (given->second == name(trust)) {
       return trust;
     }
   }
-  throw InputError("trust must be published, rtl, assumed, setting or user, not '{}'",
+  throw InputError("trust must be published, fitted, rtl, assumed, setting or user, not '{}'",
                    given->second);
 }
 

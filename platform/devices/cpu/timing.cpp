@@ -16,7 +16,8 @@ void declare_cache(Parameters& parameters, const std::string& name, timing::Cach
                    const std::string& title, const std::string& source, double largest) {
   parameters.size(name + ".size", cache.bytes, published("Size of the " + title, source),
                   {1 << 10, largest});
-  parameters.count(name + ".ways", cache.ways, published("Ways of the " + title, source), {1, 64});
+  parameters.count(name + ".ways", cache.ways, published("Ways of the " + title, source), {1, 64},
+                   Better::more);
   parameters.choice(name + ".replacement", cache.replacement, setting("Which line a fill evicts"),
                     {"random", "lru"});
 }
@@ -44,29 +45,32 @@ class TimingSubsystem final : public Subsystem {
     declare_cache(parameters, "l1d", config_.l1d, "L1 data cache", kDeviceTree, 1 << 20);
     declare_cache(parameters, "l2", config_.l2, "L2 cache", "AMD UG1085", 32 << 20);
     parameters.count("l2.latency", config_.l2_latency,
-                     published("Cycles that an L2 hit adds to an L1 hit",
-                               "tinymembench on a Raspberry Pi 3, sbc-bench"),
-                     {1, 1000});
+                     fitted("Cycles that an L2 hit adds to an L1 hit",
+                            "tinymembench on a Raspberry Pi 3, sbc-bench"),
+                     {1, 1000}, Better::less);
     parameters.count("l2.line_cycles", config_.l2_line_cycles,
-                     assumed("Cycles to move a line between L1 and L2"), {1, 64});
+                     assumed("Cycles to move a line between L1 and L2"), {1, 64}, Better::less);
     parameters.count("cpu.load_misses", config_.load_misses,
-                     published("L1 misses that may be outstanding", kRamlat), {1, 64});
+                     fitted("L1 misses that may be outstanding", kRamlat), {1, 64}, Better::more);
     parameters.count("cpu.write_buffers", config_.write_buffers,
-                     assumed("Writes to memory that may be outstanding"), {1, 64});
+                     assumed("Writes to memory that may be outstanding"), {1, 64}, Better::more);
     parameters.count("cpu.prefetch_streams", config_.prefetch_streams,
-                     assumed("Streams that the prefetcher follows; 0 turns it off"), {0, 16});
+                     assumed("Streams that the prefetcher follows; 0 turns it off"), {0, 16},
+                     Better::more);
     parameters.count("cpu.prefetch_depth", config_.prefetch_depth,
-                     assumed("Lines that the prefetcher keeps ahead, and in flight"), {1, 64});
+                     assumed("Lines that the prefetcher keeps ahead, and in flight"), {1, 64},
+                     Better::more);
     parameters.count("cpu.tlb_entries", config_.tlb_entries,
                      published("Entries of the main TLB",
                                "Cortex-A53 manual 5.2.2, as quoted by the cpuinfo library"),
-                     {timing::kTlbWays, 1 << 16});
+                     {timing::kTlbWays, 1 << 16}, Better::more);
     parameters.count("cpu.mispredict_penalty", config_.mispredict_penalty,
-                     published("Cycles lost to a mispredicted branch",
-                               "Cortex-A53 loop timings in github.com/daniestevez/qsdr"),
-                     {0, 1000});
+                     fitted("Cycles lost to a mispredicted branch",
+                            "Cortex-A53 loop timings in github.com/daniestevez/qsdr"),
+                     {0, 1000}, Better::less);
     parameters.count("cpu.exception_penalty", config_.exception_penalty,
-                     assumed("Cycles to take an exception, and again to return"), {0, 100'000});
+                     assumed("Cycles to take an exception, and again to return"), {0, 100'000},
+                     Better::less);
   }
 
   void check(const Parameters& /*parameters*/) const override {

@@ -1,8 +1,7 @@
-#include "models/dma/dma.h"
-
 #include <bit>
 
 #include "models/common/error.h"
+#include "models/dma/dma.h"
 #include "platform/soc/behind_dma.h"
 #include "platform/soc/board.h"
 
@@ -33,22 +32,25 @@ class DmaSubsystem : public Subsystem {
                       setting("What the core is built for; Xilinx's has one mode or the other"),
                       {"both", "simple", "scatter-gather"});
     parameters.count("dma.length_bits", config_.length_bits,
-                     setting("Width of the length registers"), {8, 26});
+                     setting("Width of the length registers"), {8, 26}, Better::more);
     parameters.size("dma.alignment", config_.alignment,
-                    setting("Alignment of buffers; 1 stands for the realignment engine"), {1, 64});
+                    setting("Alignment of buffers; 1 stands for the realignment engine"), {1, 64},
+                    Better::neither);
     parameters.flag("dma.loopback", loopback_,
                     setting("Joins MM2S to S2MM, in place of the gradient block"));
     parameters.frequency("dma.clock", config_.clock, published("Clock of the streams", kBoard),
                          {1e6, 1e10});
     parameters.count("dma.burst_beats", config_.burst_beats, published("Words in a burst", kBoard),
-                     {2, 256});
+                     {2, 256}, Better::more);
     parameters.count("dma.outstanding_bursts", config_.outstanding_bursts,
-                     assumed("Bursts that a channel keeps in flight"), {1, 64});
+                     assumed("Bursts that a channel keeps in flight"), {1, 64}, Better::more);
     parameters.count("dma.start_cycles", config_.start_cycles,
-                     assumed("From a command to its first request on the bus"), {0, 10'000});
+                     assumed("From a command to its first request on the bus"), {0, 10'000},
+                     Better::less);
     parameters.time("dma.latency", config_.latency, assumed("One register access"));
     parameters.count("dma.patience", config_.patience,
-                     setting("Cycles for which a stream may hang before a warning"), {100, 1e10});
+                     setting("Cycles for which a stream may hang before a warning"), {100, 1e10},
+                     Better::neither);
   }
 
   void check(const Parameters& /*parameters*/) const override {

@@ -18,8 +18,10 @@ namespace {
 class Fp16Subsystem : public Subsystem, private Probe {
  public:
   void declare(Parameters& parameters) override {
-    parameters.count("fp16.rows", config_.rows, setting("Rows of multipliers"), {1, 1024});
-    parameters.count("fp16.columns", config_.columns, setting("Columns of multipliers"), {1, 1024});
+    parameters.count("fp16.rows", config_.rows, setting("Rows of multipliers"), {1, 1024},
+                     Better::more);
+    parameters.count("fp16.columns", config_.columns, setting("Columns of multipliers"), {1, 1024},
+                     Better::more);
     parameters.frequency("fp16.clock", config_.clock, assumed("Clock of the engine"));
     parameters.size("fp16.buffer", config_.buffer_bytes, setting("On-chip buffer"),
                     {abi::kKiB, 256 * abi::kMiB});

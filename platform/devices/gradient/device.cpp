@@ -17,11 +17,11 @@ class GradientSubsystem : public Subsystem {
     parameters.choice("gradient.model", config_.model,
                       setting("The transaction-level model, or the Verilog"), {"tlm", "rtl"});
     parameters.count("gradient.batch", config_.shape.batch,
-                     setting("Samples in a packet; a power of two"), {2, 1024});
+                     setting("Samples in a packet; a power of two"), {2, 1024}, Better::neither);
     parameters.count("gradient.inputs", config_.shape.inputs, setting("Inputs in a packet"),
-                     {1, 1024});
+                     {1, 1024}, Better::neither);
     parameters.count("gradient.outputs", config_.shape.outputs, setting("Outputs in a packet"),
-                     {1, 128});
+                     {1, 128}, Better::neither);
     parameters.choice("gradient.schedule", config_.schedule,
                       from_rtl("Cycles as in our RTL, or as estimated for the HLS original"),
                       {"rtl", "hls"});
@@ -33,7 +33,8 @@ class GradientSubsystem : public Subsystem {
     parameters.flag("gradient.waveform", waveform_,
                     setting("Writes the RTL's signals to gradient.fst in the output folder"));
     parameters.count("gradient.waveform_cycles", config_.logic.waveform_cycles,
-                     setting("Running cycles after which the waveform ends"), {1, 1e12});
+                     setting("Running cycles after which the waveform ends"), {1, 1e12},
+                     Better::neither);
   }
 
   void check(const Parameters& /*parameters*/) const override {

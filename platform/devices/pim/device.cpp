@@ -15,14 +15,14 @@ class Pim final : public Subsystem {
  public:
   void declare(Parameters& parameters) override {
     parameters.count("pim.banks", config_.banks, setting("Banks (DPUs), 64 to a rank"),
-                     {1, abi::pim::kMaxBanks});
+                     {1, abi::pim::kMaxBanks}, Better::more);
     parameters.count("pim.threads", config_.threads,
                      setting("Host threads that run banks, 0 for one a core; changes no result"),
-                     {0, 1024});
+                     {0, 1024}, Better::neither);
     declare_bank(parameters, config_.bank);
     declare_link(parameters, config_.link);
     parameters.time("pim.launch_latency", config_.launch_latency,
-                    published("Added to every launch", kMeasurements));
+                    fitted("Added to every launch", kMeasurements));
     parameters.time("pim.register_latency", config_.register_latency,
                     assumed("One access to the controller's registers"));
   }
@@ -51,8 +51,8 @@ class Pim final : public Subsystem {
 
  private:
   static constexpr uint8_t kInitiatorId = 3;
-  static constexpr const char* kPaper = "Gomez-Luna et al., arXiv:2105.03814 (quoted from memory)";
-  static constexpr const char* kMeasurements = "worked out from uPIMulator's hardware measurements";
+  static constexpr const char* kPaper = "Gomez-Luna et al., arXiv:2105.03814";
+  static constexpr const char* kMeasurements = "uPIMulator's hardware measurements";
 
   static void declare_bank(Parameters& parameters, pim::Bank::Config& bank) {
     parameters.frequency("pim.clock", bank.clock,
@@ -60,30 +60,32 @@ class Pim final : public Subsystem {
                          {1e6, 4e9});
     parameters.count(
         "pim.pipeline_depth", bank.pipeline_depth,
-        published("Cycles from one instruction of a tasklet to its next", "uPIMulator"), {1, 64});
+        published("Cycles from one instruction of a tasklet to its next", "uPIMulator"), {1, 64},
+        Better::less);
     parameters.count("pim.dma_read_setup", bank.dma_read_setup,
-                     published("Cycles that a read of MRAM takes besides its data", kPaper),
-                     {0, 1e5});
+                     recalled("Cycles that a read of MRAM takes besides its data", kPaper),
+                     {0, 1e5}, Better::less);
     parameters.count("pim.dma_write_setup", bank.dma_write_setup,
-                     published("Cycles that a write of MRAM takes besides its data", kPaper),
-                     {0, 1e5});
+                     recalled("Cycles that a write of MRAM takes besides its data", kPaper),
+                     {0, 1e5}, Better::less);
     parameters.count("pim.dma_bytes_per_cycle", bank.dma_bytes_per_cycle,
-                     published("The width of a bank's DMA engine", kPaper), {1, PIM_DMA_MAX_BYTES});
+                     recalled("The width of a bank's DMA engine", kPaper), {1, PIM_DMA_MAX_BYTES},
+                     Better::more);
     parameters.flag("pim.strict_dma", bank.strict_dma,
                     setting("A misaligned or empty DMA is a fault, and not only a warning"));
   }
 
   static void declare_link(Parameters& parameters, pim::HostLink& link) {
-    parameters.bandwidth("pim.to_bank", link.to_bank, published("Host to one bank", kPaper));
-    parameters.bandwidth("pim.from_bank", link.from_bank, published("One bank to host", kPaper));
-    parameters.bandwidth("pim.to_rank", link.to_rank, published("Host to 64 banks", kPaper));
-    parameters.bandwidth("pim.from_rank", link.from_rank, published("64 banks to host", kPaper));
+    parameters.bandwidth("pim.to_bank", link.to_bank, recalled("Host to one bank", kPaper));
+    parameters.bandwidth("pim.from_bank", link.from_bank, recalled("One bank to host", kPaper));
+    parameters.bandwidth("pim.to_rank", link.to_rank, recalled("Host to 64 banks", kPaper));
+    parameters.bandwidth("pim.from_rank", link.from_rank, recalled("64 banks to host", kPaper));
     parameters.bandwidth("pim.broadcast_to_rank", link.broadcast_to_rank,
-                         published("One buffer to 64 banks, summed over them", kPaper));
+                         recalled("One buffer to 64 banks, summed over them", kPaper));
     parameters.time("pim.write_latency", link.write_latency,
                     assumed("Added to every transfer to the banks"));
     parameters.time("pim.read_latency", link.read_latency,
-                    published("Added to every transfer from the banks", kMeasurements));
+                    fitted("Added to every transfer from the banks", kMeasurements));
   }
 
   static void report(Summary& summary, const pim::Statistics& statistics) {

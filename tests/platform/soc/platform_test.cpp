@@ -32,9 +32,22 @@ TEST(Platform, EveryDefaultReadsBackAndKeepsItsTrust) {
     const Parameter& other = repeated.parameters().at(parameter.key);
     EXPECT_EQ(other.get(), parameter.get()) << parameter.key;
     EXPECT_EQ(other.about.trust, parameter.about.trust) << parameter.key;
-    EXPECT_EQ(parameter.about.trust == Trust::published, !parameter.about.source.empty())
-        << parameter.key;
   }
+}
+
+TEST(Platform, WhatIsPublishedOrFittedNamesASourceThatWasOpened) {
+  const std::string rpi3 = test::source_file("platform/boards/rpi3.toml");
+  for (const std::string& board : {PlatformChoice{}.name, rpi3}) {
+    const Platform platform({.name = board});
+    for (const Parameter& parameter : platform.parameters().all()) {
+      const About& about = parameter.about;
+      if (about.trust == Trust::published || about.trust == Trust::fitted) {
+        EXPECT_NE(about.source, "") << parameter.key;
+        EXPECT_THAT(about.source, testing::Not(HasSubstr("from memory"))) << parameter.key;
+      }
+    }
+  }
+  EXPECT_EQ(Platform({.name = rpi3}).parameters().at("dram.latency").about.trust, Trust::fitted);
 }
 
 TEST(Platform, SetOverridesAFileWhichOverridesItsBase) {
