@@ -1,44 +1,11 @@
 // The installed copy, used as docs/extending.md says.
 
-#include <gmock/gmock.h>
-
-#include "tests/support/program.h"
+#include "tests/system/package/installed.h"
 
 namespace edgevp::test {
 namespace {
 
 using testing::HasSubstr;
-
-class Installed : public testing::Test {
- protected:
-  void SetUp() override {
-    // Moved after installing, since nothing may depend on the prefix that was given.
-    must_run({"cmake", "--install", built_file(""), "--prefix", folder_ / "first"});
-    std::filesystem::rename(folder_ / "first", prefix_);
-  }
-
-  std::string must_run(const Words& command) {
-    const host::Captured run = host::capture({.arguments = command, .folder = folder_.path()});
-    EXPECT_EQ(run.status, 0) << host::shell_join(command) << '\n' << run.output << run.errors;
-    return run.output;
-  }
-
-  std::filesystem::path example(const std::string& name) const {
-    return prefix_ / "share/edgevp/examples" / name;
-  }
-
-  /// Builds the example's own edgevp in `own`, and its firmware as firmware.elf.
-  void build_example(const std::string& name) {
-    must_run({"cmake", "-G", "Ninja", "-S", example(name), "-B", "own",
-              "-DCMAKE_PREFIX_PATH=" + prefix_.string(), EDGEVP_EXAMPLE_FLAGS});
-    must_run({"cmake", "--build", "own"});
-    must_run({edgevp_, "cc", example(name) / "firmware.cpp", "-o", "firmware.elf"});
-  }
-
-  TempDir folder_;
-  std::filesystem::path prefix_ = folder_ / "a prefix";
-  std::string edgevp_ = prefix_ / "bin/edgevp";
-};
 
 TEST_F(Installed, TrainsInAnEmptyFolder) {
   EXPECT_THAT(must_run({edgevp_, "train", example("mlp.cfg"), "--data", "fashion-mnist", "--steps",
@@ -63,7 +30,7 @@ TEST_F(Installed, TakesATlmDeviceOfTheUsersOwn) {
 }
 
 TEST_F(Installed, TakesAVerilogBlockOfTheUsersOwn) {
-  if (host::capture({.arguments = {"sh", "-c", "command -v verilator"}}).status != 0) {
+  if (!has_verilator()) {
     GTEST_SKIP() << "Verilator is not installed";
   }
   build_example("own-stream-block");
