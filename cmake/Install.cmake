@@ -1,7 +1,6 @@
 # The installation: the program, the firmware and its SDKs, and the CMake package.
 
 include(CMakePackageConfigHelpers)
-include(ForwardingHeaders)
 
 set(package_dir lib/cmake/edgevp)
 
@@ -15,10 +14,14 @@ install(FILES LICENSE DESTINATION share/doc/edgevp RENAME copyright)
 
 get_property(libraries GLOBAL PROPERTY EDGEVP_LIBRARIES)
 install(TARGETS ${libraries} EXPORT edgevp ARCHIVE DESTINATION lib/edgevp)
-install(DIRECTORY models platform DESTINATION include/edgevp FILES_MATCHING PATTERN *.h)
-install(DIRECTORY sw/abi sw/devices sw/plan DESTINATION include/edgevp/sw FILES_MATCHING PATTERN *.h)
-edgevp_forwarding_headers(${PROJECT_BINARY_DIR}/forwarding "models|platform|sw/abi|sw/plan")
-install(DIRECTORY ${PROJECT_BINARY_DIR}/forwarding/ DESTINATION include/edgevp)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  models/*.h platform/*.h sw/abi/*.h sw/devices/*.h sw/plan/*.h)
+edgevp_drop_replaced_headers(headers)
+foreach(header IN LISTS headers)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${header} DESTINATION include/edgevp/${folder})
+endforeach()
+install(DIRECTORY ${EDGEVP_COMPAT_INCLUDE_DIR}/ DESTINATION include/edgevp)
 install(EXPORT edgevp NAMESPACE edgevp:: DESTINATION ${package_dir} FILE edgevp-targets.cmake)
 
 write_basic_package_version_file(edgevp-config-version.cmake COMPATIBILITY AnyNewerVersion)

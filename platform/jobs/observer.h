@@ -6,7 +6,7 @@ namespace edgevp::jobs {
 
 class Simulation;
 
-/// Watches one run at the user's request: a trace, a debugger, a profile. It changes neither a
+/// Watches one run: the timeline, a trace, a debugger, a profile. It changes neither a
 /// value nor the simulated time.
 class Observer {
  public:

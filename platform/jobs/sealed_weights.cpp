@@ -4,9 +4,9 @@
 #include <cstring>
 
 #include "models/common/error.h"
+#include "platform/devices/secure/setup.h"
 #include "platform/host/files.h"
 #include "platform/jobs/sealed_file.h"
-#include "platform/soc/secure_setup.h"
 
 namespace edgevp::jobs {
 namespace {

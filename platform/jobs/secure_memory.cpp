@@ -1,10 +1,10 @@
 #include "platform/jobs/secure_memory.h"
 
 #include "models/common/error.h"
+#include "platform/devices/secure/setup.h"
 #include "platform/host/table.h"
 #include "platform/host/units.h"
 #include "platform/jobs/device_support.h"
-#include "platform/soc/secure_setup.h"
 #include "sw/devices/secure/abi/memory.h"
 #include "sw/plan/names.h"
 

@@ -8,7 +8,7 @@
 #include "platform/host/install.h"
 #include "platform/host/interruption.h"
 #include "platform/host/units.h"
-#include "platform/jobs/secure_boot.h"
+#include "platform/jobs/timeline.h"
 
 namespace edgevp::jobs {
 namespace {
@@ -22,7 +22,9 @@ constexpr double kTimeoutGrace = 2;
 }  // namespace
 
 Simulation::Simulation(SimulationOptions options)
-    : options_(std::move(options)), folder_(options_.out, options_.command.at(1), options_.force) {}
+    : options_(std::move(options)), folder_(options_.out, options_.command.at(1), options_.force) {
+  options_.observers.insert(options_.observers.begin(), make_timeline());
+}
 
 void Simulation::check_platform() {
   platform_.emplace(options_.platform);
@@ -37,18 +39,25 @@ const std::filesystem::path& Simulation::out() {
 }
 
 soc::Board& Simulation::boot(const std::filesystem::path& firmware, soc::RunSetup setup,
-                             std::optional<bool> with_secure_world) {
+                             std::optional<bool> uses_devices) {
   const formats::Executable program = formats::read_elf(firmware, formats::Machine::aarch64);
   setup.timing = options_.timing;
   setup.trace = options_.trace;
-  const bool secure = with_secure_world.value_or(wants_secure_world(program, parameters()));
-  setup.entry = secure ? secure_monitor_entry() : program.entry;
-  setup.start_el = secure ? 3 : setup.start_el;
+  setup.entry = program.entry;
   setup.arguments.insert(setup.arguments.begin(), firmware.filename());
+  if (uses_devices) {
+    setup.devices_in_use.emplace();
+  }
+  for (const auto& device : platform_->subsystems()) {
+    if (uses_devices == true) {
+      setup.devices_in_use->insert(device->instance_name());
+    }
+    device->plan_boot(program, setup);
+  }
   board_.emplace(*platform_, std::move(setup));
   load(program, firmware);
-  if (secure) {
-    load_secure_world(*this, program);
+  for (const auto& device : platform_->subsystems()) {
+    device->load_firmware(program, *this);
   }
 
   std::vector<std::string> targets;

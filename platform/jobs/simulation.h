@@ -16,6 +16,7 @@
 #include "platform/jobs/step_clock.h"
 #include "platform/jobs/traffic_counters.h"
 #include "platform/soc/board.h"
+#include "platform/soc/loader.h"
 
 namespace edgevp::jobs {
 
@@ -28,23 +29,23 @@ struct Occupant {
 
 /// One run, from its options to its result.json. A job checks its input, calls `boot`, fills
 /// memory, calls `run`, and adds its own files and keys; `simulate` does the rest.
-class Simulation {
+class Simulation : public soc::Loader {
  public:
   /// Checks the platform and the output folder. Throws InputError.
   explicit Simulation(SimulationOptions options);
 
   const SimulationOptions& options() const { return options_; }
+  const soc::Platform& platform() const { return *platform_; }
   const soc::Parameters& parameters() const { return platform_->parameters(); }
 
   /// Builds the board and loads the firmware. `setup` need only give what concerns the firmware.
-  /// Unless `with_secure_world` says, the firmware's symbols decide whether the monitor starts it.
+  /// `uses_devices` is short for all or none of them in `setup.devices_in_use`.
   soc::Board& boot(const std::filesystem::path& firmware, soc::RunSetup setup = {},
-                   std::optional<bool> with_secure_world = std::nullopt);
-  soc::Board& board() { return *board_; }
-  /// Loads a further program and learns its symbols. Returns its entry point.
-  std::uint64_t load(const std::filesystem::path& program);
-  /// Memory to fill or read. Throws InputError, naming `what`, unless the range is RAM.
-  std::span<std::uint8_t> memory(std::uint64_t address, std::uint64_t bytes, std::string_view what);
+                   std::optional<bool> uses_devices = std::nullopt);
+  soc::Board& board() override { return *board_; }
+  std::uint64_t load(const std::filesystem::path& program) override;
+  std::span<std::uint8_t> memory(std::uint64_t address, std::uint64_t bytes,
+                                 std::string_view what) override;
   const formats::SymbolTable& symbols() const { return symbols_; }
   /// The ELF files that have been loaded, the firmware's own first.
   const std::vector<std::filesystem::path>& programs() const { return programs_; }

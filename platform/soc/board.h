@@ -27,6 +27,7 @@ class Board {
 
   const RunSetup& setup() const { return setup_; }
   const Parameters& parameters() const { return platform_.parameters(); }
+  const Platform& platform() const { return platform_; }
   /// Give this to models, and add listeners to it.
   ProbeHub& probe() { return probe_; }
 
@@ -38,11 +39,12 @@ class Board {
     return *object;
   }
 
-  /// The first added object of this type, or null.
+  /// The first added object of this type, and of this name if one is given, or null.
   template <typename Object>
-  Object* find() const {
+  Object* find(std::string_view name = {}) const {
     for (const auto& object : objects_) {
-      if (auto* found = dynamic_cast<Object*>(object.get())) {
+      if (auto* found = dynamic_cast<Object*>(object.get());
+          found != nullptr && (name.empty() || name == object->name())) {
         return found;
       }
     }

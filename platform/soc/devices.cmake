@@ -1,5 +1,6 @@
 # The board's devices. Each has its descriptor in platform/devices/NAME and, if firmware drives it,
 # its driver and back end in sw/devices/NAME. A device that is not listed is not built.
+# The descriptor's folder defines `void add_NAME(DeviceList&)`. The firmware links in this order.
 set(EDGEVP_DEVICES
   cpu       # The Cortex-A53, with its caches
   secure    # TrustZone: the TZC-400, the AES-GCM engine and the secure world's firmware

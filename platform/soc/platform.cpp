@@ -1,13 +1,15 @@
 #include "platform/soc/platform.h"
 
+#include <algorithm>
+
 #include "models/common/error.h"
 #include "platform/soc/fabric.h"
 #include "platform/soc/platform_file.h"
 
 namespace edgevp::soc {
 
-Platform::Platform(const PlatformChoice& choice)
-    : fabric_(std::make_unique<Fabric>()), subsystems_(make_subsystems()) {
+Platform::Platform(const PlatformChoice& choice, const DeviceList& devices)
+    : fabric_(std::make_unique<Fabric>()), subsystems_(devices.make()) {
   fabric_->declare(parameters_);
   for (const auto& subsystem : subsystems_) {
     subsystem->declare(parameters_);
@@ -29,5 +31,10 @@ Platform::Platform(const PlatformChoice& choice)
 }
 
 Platform::~Platform() = default;
+
+Subsystem* Platform::device(std::string_view name) const {
+  const auto found = std::ranges::find(subsystems_, name, &Subsystem::instance_name);
+  return found == subsystems_.end() ? nullptr : found->get();
+}
 
 }  // namespace edgevp::soc

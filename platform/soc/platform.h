@@ -22,12 +22,15 @@ struct PlatformChoice {
 class Platform {
  public:
   /// Throws InputError.
-  explicit Platform(const PlatformChoice& choice = {});
+  explicit Platform(const PlatformChoice& choice = {},
+                    const DeviceList& devices = DeviceList::of_this_program());
   ~Platform();
 
   const Parameters& parameters() const { return parameters_; }
   const Fabric& fabric() const { return *fabric_; }
   const std::vector<std::unique_ptr<Subsystem>>& subsystems() const { return subsystems_; }
+  /// The descriptor of the device of this name, or null.
+  Subsystem* device(std::string_view name) const;
 
  private:
   std::unique_ptr<Fabric> fabric_;

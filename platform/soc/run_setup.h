@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +30,8 @@ struct RunSetup {
   bool exact_nans = true;           ///< Firmware that never looks inside a NaN runs faster without.
   std::filesystem::path dir = ".";  ///< The folder whose files the firmware may open.
   bool reads_standard_input = false;  ///< Whether our standard input is the firmware's.
+  /// The devices that the firmware will use, by name, if the job knows.
+  std::optional<std::set<std::string>> devices_in_use;
 };
 
 }  // namespace edgevp::soc

@@ -2,17 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <map>
-
 namespace edgevp::soc {
-namespace {
-
-std::map<std::string, SubsystemFactory>& subsystem_factories() {
-  static std::map<std::string, SubsystemFactory> factories;
-  return factories;
-}
-
-}  // namespace
 
 Json& Summary::device(const std::string& name) {
   return result_["devices"][name];
@@ -26,23 +16,13 @@ Json* Summary::layer(int index) {
 }
 
 void Summary::remark(std::string text) {
+  Json& remarks = result_.emplace("remarks", Json::array()).first.value();
+  remarks.insert(remarks.end() - closing_remarks_, std::move(text));
+}
+
+void Summary::closing_remark(std::string text) {
   result_["remarks"].push_back(std::move(text));
-}
-
-bool register_subsystem(std::string name, SubsystemFactory factory, bool overrides) {
-  SubsystemFactory& entry = subsystem_factories()[std::move(name)];
-  if (!entry || overrides) {
-    entry = std::move(factory);
-  }
-  return true;
-}
-
-std::vector<std::unique_ptr<Subsystem>> make_subsystems() {
-  std::vector<std::unique_ptr<Subsystem>> subsystems;
-  for (const auto& [name, factory] : subsystem_factories()) {
-    subsystems.push_back(factory());
-  }
-  return subsystems;
+  ++closing_remarks_;
 }
 
 }  // namespace edgevp::soc

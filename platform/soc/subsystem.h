@@ -1,16 +1,20 @@
 #pragma once
 
-#include <functional>
-#include <memory>
 #include <string>
-#include <vector>
 
 #include "platform/host/json.h"
+#include "platform/soc/device_list.h"
 #include "platform/soc/parameters.h"
+
+namespace edgevp::formats {
+struct Executable;
+}
 
 namespace edgevp::soc {
 
 class Board;
+class Loader;
+struct RunSetup;
 
 /// A run's result.json while it is being put together. The common keys are already there.
 class Summary {
@@ -24,49 +28,44 @@ class Summary {
   Json* layer(int index);
   /// A line, or a table, for the terminal and the report. Idle devices should make none.
   void remark(std::string text);
+  /// One about the whole run, which stays below those that devices make later.
+  void closing_remark(std::string text);
 
  private:
   Json& result_;
+  std::ptrdiff_t closing_remarks_ = 0;
 };
 
-/// One part of the board: its parameters, its wiring and its results. The platform calls these in
-/// the order below; only `declare` and `check` when it does not simulate.
+/// A device's descriptor: its parameters, its wiring, its part in starting a run, and its results.
+/// They are called in the order below; only `declare` and `check` when nothing is simulated.
 class Subsystem {
  public:
   virtual ~Subsystem() = default;
 
+  /// Its name in the list of devices, which is known once the constructor has returned. A kind with
+  /// several instances names its parameters and models after it.
+  const std::string& instance_name() const { return instance_name_; }
+
   virtual void declare(Parameters& /*parameters*/) {}
   /// Throws InputError, naming the parameters and the rule, if their values do not go together.
   virtual void check(const Parameters& /*parameters*/) const {}
+  /// May change where and how the core starts `program`, as a boot ROM would.
+  virtual void plan_boot(const formats::Executable& /*program*/, RunSetup& /*setup*/) {}
   /// Creates the models and wires them to the bus and the interrupt lines.
   virtual void attach(Board& /*board*/) {}
   /// Wires to other subsystems' models, which all exist by now: see Board::find.
   virtual void connect(Board& /*board*/) {}
+  /// `program` is in memory. A device with firmware or tables of its own loads them now.
+  virtual void load_firmware(const formats::Executable& /*program*/, Loader& /*loader*/) {}
   /// Called when the input has been accepted and the run is about to start, with its output folder.
   virtual void begin_run(const std::filesystem::path& /*out*/) {}
   /// Called after the run, however it ended.
   virtual void summarize(Summary& /*summary*/) {}
+
+ private:
+  friend DeviceList;
+
+  std::string instance_name_;
 };
-
-using SubsystemFactory = std::function<std::unique_ptr<Subsystem>()>;
-
-/// Makes a subsystem part of every platform in this program. One under a name that is already
-/// taken replaces the earlier one only if it `overrides`.
-bool register_subsystem(std::string name, SubsystemFactory factory, bool overrides);
-
-/// For use at namespace scope: `const bool kMine = soc::register_subsystem<Mine>("mine");`
-template <typename Type>
-bool register_subsystem(std::string name) {
-  return register_subsystem(std::move(name), std::make_unique<Type>, false);
-}
-
-/// The same, in the place of the built-in subsystem of that name.
-template <typename Type>
-bool replace_subsystem(std::string name) {
-  return register_subsystem(std::move(name), std::make_unique<Type>, true);
-}
-
-/// One of each registered subsystem, in the order of their names.
-std::vector<std::unique_ptr<Subsystem>> make_subsystems();
 
 }  // namespace edgevp::soc

@@ -7,6 +7,7 @@
 
 #include "models/cpu/core.h"
 #include "models/gic/gic.h"
+#include "platform/devices/cpu/timing.h"
 #include "platform/host/console.h"
 #include "platform/host/interruption.h"
 #include "platform/soc/board.h"
@@ -54,7 +55,12 @@ class CpuSubsystem final : public Subsystem {
     parameters.time("cpu.quantum", config_.quantum,
                     setting("Longest that the core runs ahead of the kernel; changes no result"),
                     {1e-9, 0.1});
+    if (is_timed_) {
+      timing_.declare(parameters);
+    }
   }
+
+  void check(const Parameters& /*parameters*/) const override { timing_.check(); }
 
   void attach(Board& board) override {
     const RunSetup& setup = board.setup();
@@ -82,6 +88,9 @@ class CpuSubsystem final : public Subsystem {
     gic::Gic& controller = *board.find<gic::Gic>();
     core_->irq.bind(controller.irq.port);
     core_->fiq.bind(controller.fiq.port);
+    if (is_timed_) {
+      timing_.connect(board, *core_);
+    }
   }
 
   void summarize(Summary& summary) override {
@@ -89,6 +98,7 @@ class CpuSubsystem final : public Subsystem {
     summary.result()["cpu"]["instructions"] = core_->instructions();
     // A run that is cut short leaves the core ahead of the kernel.
     summary.device("cpu")["busy_seconds"] = to_seconds(std::min(core_->busy_time(), now()));
+    timing_.summarize(summary);
   }
 
  private:
@@ -96,9 +106,15 @@ class CpuSubsystem final : public Subsystem {
   double clock_ = static_cast<double>(config_.clock);
   double timer_clock_ = static_cast<double>(config_.timer_clock);
   cpu::Core* core_ = nullptr;
+  CoreTiming timing_;
+  /// A program that brings a timing model of its own registers it under this name.
+  bool is_timed_ = !is_registered("timing");
 };
 
-const bool kCpuRegistered = register_subsystem<CpuSubsystem>("cpu");
-
 }  // namespace
+
+void add_cpu(DeviceList& devices) {
+  devices.add<CpuSubsystem>("cpu");
+}
+
 }  // namespace edgevp::soc

@@ -1,11 +1,9 @@
-// The core's timing model: its parameters, its place on the bus, and its coherence checker.
+#include "platform/devices/cpu/timing.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "models/common/error.h"
-#include "models/cpu/core.h"
-#include "models/cpu/timing/timing_unit.h"
 #include "platform/devices/cpu/timing_summary.h"
 #include "platform/soc/board.h"
 
@@ -36,112 +34,99 @@ void check_cache(std::string_view name, const timing::CacheConfig& cache) {
   }
 }
 
-class TimingSubsystem final : public Subsystem {
- public:
-  void declare(Parameters& parameters) override {
-    constexpr const char* kDeviceTree = "Linux's device tree of the Raspberry Pi 3, bcm2837.dtsi";
-    constexpr const char* kRamlat = "ramlat on a Raspberry Pi 3, sbc-bench";
-    declare_cache(parameters, "l1i", config_.l1i, "instruction cache", kDeviceTree, 1 << 20);
-    declare_cache(parameters, "l1d", config_.l1d, "L1 data cache", kDeviceTree, 1 << 20);
-    declare_cache(parameters, "l2", config_.l2, "L2 cache", "AMD UG1085", 32 << 20);
-    parameters.count("l2.latency", config_.l2_latency,
-                     fitted("Cycles that an L2 hit adds to an L1 hit",
-                            "tinymembench on a Raspberry Pi 3, sbc-bench"),
-                     {1, 1000}, Better::less);
-    parameters.count("l2.line_cycles", config_.l2_line_cycles,
-                     assumed("Cycles to move a line between L1 and L2"), {1, 64}, Better::less);
-    parameters.count("cpu.load_misses", config_.load_misses,
-                     fitted("L1 misses that may be outstanding", kRamlat), {1, 64}, Better::more);
-    parameters.count("cpu.write_buffers", config_.write_buffers,
-                     assumed("Writes to memory that may be outstanding"), {1, 64}, Better::more);
-    parameters.count("cpu.prefetch_streams", config_.prefetch_streams,
-                     assumed("Streams that the prefetcher follows; 0 turns it off"), {0, 16},
-                     Better::more);
-    parameters.count("cpu.prefetch_depth", config_.prefetch_depth,
-                     assumed("Lines that the prefetcher keeps ahead, and in flight"), {1, 64},
-                     Better::more);
-    parameters.count("cpu.tlb_entries", config_.tlb_entries,
-                     published("Entries of the main TLB",
-                               "Cortex-A53 manual 5.2.2, as quoted by the cpuinfo library"),
-                     {timing::kTlbWays, 1 << 16}, Better::more);
-    parameters.count("cpu.mispredict_penalty", config_.mispredict_penalty,
-                     fitted("Cycles lost to a mispredicted branch",
-                            "Cortex-A53 loop timings in github.com/daniestevez/qsdr"),
-                     {0, 1000}, Better::less);
-    parameters.count("cpu.exception_penalty", config_.exception_penalty,
-                     assumed("Cycles to take an exception, and again to return"), {0, 100'000},
-                     Better::less);
-  }
-
-  void check(const Parameters& /*parameters*/) const override {
-    check_cache("l1i", config_.l1i);
-    check_cache("l1d", config_.l1d);
-    check_cache("l2", config_.l2);
-    if (config_.tlb_entries % timing::kTlbWays != 0) {
-      throw InputError("cpu.tlb_entries ({}) must be a multiple of the TLB's {} ways",
-                       config_.tlb_entries, timing::kTlbWays);
-    }
-  }
-
-  void connect(Board& board) override {
-    auto* core = board.find<cpu::Core>();
-    if (core == nullptr) {
-      return;
-    }
-    core->set_cache_geometry({{config_.l1i.bytes, config_.l1i.ways},
-                              {config_.l1d.bytes, config_.l1d.ways},
-                              {config_.l2.bytes, config_.l2.ways}});
-    if (board.setup().timing == TimingMode::off) {
-      return;
-    }
-    is_detailed_ = board.setup().timing == TimingMode::detailed;
-    const Origin origin{.initiator = core->basename()};
-    unit_ = &board.add<timing::TimingUnit>(
-        "timing", config_,
-        is_detailed_ ? timing::Coverage::every_instruction : timing::Coverage::samples,
-        core->clock(), origin, "dram", board.probe());
-    unit_->socket.bind(board.bus().initiators);  // under the core's name: it is no further master
-    board.probe().add(*unit_);
-    board.bus().set_background(origin.initiator_id, [this] { return unit_->background(); });
-    core->set_timing_model(unit_->model());
-    if (board.setup().trace == TraceLevel::all) {
-      core->add_observer(*unit_);
-    }
-  }
-
-  void summarize(Summary& summary) override {
-    if (unit_ == nullptr) {
-      return;
-    }
-    unit_->model().settle();
-    summarize_timing(unit_->model().accounts(), summary);
-    if (is_detailed_) {
-      summarize_coherence(summary);
-    }
-  }
-
- private:
-  void summarize_coherence(Summary& summary) const {
-    const auto [dirty_reads, dirty_writes, stale_reads] = unit_->hazards();
-    const std::uint64_t violations = dirty_reads + dirty_writes + stale_reads;
-    summary.result()["coherence"] = {{"violations", violations},
-                                     {"device_read_dirty", dirty_reads},
-                                     {"device_wrote_dirty", dirty_writes},
-                                     {"core_read_stale", stale_reads}};
-    if (violations != 0) {
-      summary.remark(fmt::format(
-          "Coherence: {} accesses to cache lines would have corrupted data on hardware; the "
-          "warnings say where.",
-          violations));
-    }
-  }
-
-  timing::Config config_;
-  timing::TimingUnit* unit_ = nullptr;
-  bool is_detailed_ = false;
-};
-
-const bool kTimingRegistered = register_subsystem<TimingSubsystem>("timing");
-
 }  // namespace
+
+void CoreTiming::declare(Parameters& parameters) {
+  constexpr const char* kDeviceTree = "Linux's device tree of the Raspberry Pi 3, bcm2837.dtsi";
+  constexpr const char* kRamlat = "ramlat on a Raspberry Pi 3, sbc-bench";
+  declare_cache(parameters, "l1i", config_.l1i, "instruction cache", kDeviceTree, 1 << 20);
+  declare_cache(parameters, "l1d", config_.l1d, "L1 data cache", kDeviceTree, 1 << 20);
+  declare_cache(parameters, "l2", config_.l2, "L2 cache", "AMD UG1085", 32 << 20);
+  parameters.count("l2.latency", config_.l2_latency,
+                   fitted("Cycles that an L2 hit adds to an L1 hit",
+                          "tinymembench on a Raspberry Pi 3, sbc-bench"),
+                   {1, 1000}, Better::less);
+  parameters.count("l2.line_cycles", config_.l2_line_cycles,
+                   assumed("Cycles to move a line between L1 and L2"), {1, 64}, Better::less);
+  parameters.count("cpu.load_misses", config_.load_misses,
+                   fitted("L1 misses that may be outstanding", kRamlat), {1, 64}, Better::more);
+  parameters.count("cpu.write_buffers", config_.write_buffers,
+                   assumed("Writes to memory that may be outstanding"), {1, 64}, Better::more);
+  parameters.count("cpu.prefetch_streams", config_.prefetch_streams,
+                   assumed("Streams that the prefetcher follows; 0 turns it off"), {0, 16},
+                   Better::more);
+  parameters.count("cpu.prefetch_depth", config_.prefetch_depth,
+                   assumed("Lines that the prefetcher keeps ahead, and in flight"), {1, 64},
+                   Better::more);
+  parameters.count("cpu.tlb_entries", config_.tlb_entries,
+                   published("Entries of the main TLB",
+                             "Cortex-A53 manual 5.2.2, as quoted by the cpuinfo library"),
+                   {timing::kTlbWays, 1 << 16}, Better::more);
+  parameters.count("cpu.mispredict_penalty", config_.mispredict_penalty,
+                   fitted("Cycles lost to a mispredicted branch",
+                          "Cortex-A53 loop timings in github.com/daniestevez/qsdr"),
+                   {0, 1000}, Better::less);
+  parameters.count("cpu.exception_penalty", config_.exception_penalty,
+                   assumed("Cycles to take an exception, and again to return"), {0, 100'000},
+                   Better::less);
+}
+
+void CoreTiming::check() const {
+  check_cache("l1i", config_.l1i);
+  check_cache("l1d", config_.l1d);
+  check_cache("l2", config_.l2);
+  if (config_.tlb_entries % timing::kTlbWays != 0) {
+    throw InputError("cpu.tlb_entries ({}) must be a multiple of the TLB's {} ways",
+                     config_.tlb_entries, timing::kTlbWays);
+  }
+}
+
+void CoreTiming::connect(Board& board, cpu::Core& core) {
+  core.set_cache_geometry({{config_.l1i.bytes, config_.l1i.ways},
+                           {config_.l1d.bytes, config_.l1d.ways},
+                           {config_.l2.bytes, config_.l2.ways}});
+  if (board.setup().timing == TimingMode::off) {
+    return;
+  }
+  is_detailed_ = board.setup().timing == TimingMode::detailed;
+  const Origin origin{.initiator = core.basename()};
+  unit_ = &board.add<timing::TimingUnit>(
+      "timing", config_,
+      is_detailed_ ? timing::Coverage::every_instruction : timing::Coverage::samples, core.clock(),
+      origin, "dram", board.probe());
+  unit_->socket.bind(board.bus().initiators);  // under the core's name: it is no further master
+  board.probe().add(*unit_);
+  board.bus().set_background(origin.initiator_id, [this] { return unit_->background(); });
+  core.set_timing_model(unit_->model());
+  if (board.setup().trace == TraceLevel::all) {
+    core.add_observer(*unit_);
+  }
+}
+
+void CoreTiming::summarize(Summary& summary) {
+  if (unit_ == nullptr) {
+    return;
+  }
+  unit_->model().settle();
+  summarize_timing(unit_->model().accounts(), summary);
+  if (is_detailed_) {
+    summarize_coherence(summary);
+  }
+}
+
+void CoreTiming::summarize_coherence(Summary& summary) const {
+  const auto [dirty_reads, dirty_writes, stale_reads] = unit_->hazards();
+  const std::uint64_t violations = dirty_reads + dirty_writes + stale_reads;
+  summary.result()["coherence"] = {{"violations", violations},
+                                   {"device_read_dirty", dirty_reads},
+                                   {"device_wrote_dirty", dirty_writes},
+                                   {"core_read_stale", stale_reads}};
+  if (violations != 0) {
+    summary.closing_remark(fmt::format(
+        "Coherence: {} accesses to cache lines would have corrupted data on hardware; the "
+        "warnings say where.",
+        violations));
+  }
+}
+
 }  // namespace edgevp::soc

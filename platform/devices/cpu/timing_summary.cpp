@@ -145,7 +145,7 @@ void summarize_timing(const std::map<std::uint32_t, Account>& accounts, Summary&
         std::min(99.0, 100 * fraction(static_cast<double>(total.measured_instructions),
                                       static_cast<double>(total.instructions))));
   }
-  summary.remark(std::move(text));
+  summary.closing_remark(std::move(text));
 }
 
 }  // namespace edgevp::soc

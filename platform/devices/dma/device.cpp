@@ -73,9 +73,11 @@ class DmaSubsystem : public Subsystem {
   bool loopback_ = false;
 };
 
-const bool kDmaSubsystem = register_subsystem<DmaSubsystem>("dma");
-
 }  // namespace
+
+void add_dma(DeviceList& devices) {
+  devices.add<DmaSubsystem>("dma");
+}
 
 void connect_behind_dma(Board& board, const StreamPeripheral& peripheral) {
   DmaPorts* ports = board.find<DmaPorts>();

@@ -153,7 +153,10 @@ class Fp16Subsystem : public Subsystem, private Probe {
   Probe* probe_ = nullptr;
 };
 
-const bool kFp16Registered = register_subsystem<Fp16Subsystem>("fp16");
-
 }  // namespace
+
+void add_fp16(DeviceList& devices) {
+  devices.add<Fp16Subsystem>("fp16");
+}
+
 }  // namespace edgevp::soc

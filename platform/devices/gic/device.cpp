@@ -1,5 +1,4 @@
 #include "models/gic/gic.h"
-
 #include "platform/soc/board.h"
 
 namespace edgevp::soc {
@@ -30,7 +29,10 @@ class GicSubsystem final : public Subsystem {
   gic::Config config_;
 };
 
-const bool kGicRegistered = register_subsystem<GicSubsystem>("gic");
-
 }  // namespace
+
+void add_gic(DeviceList& devices) {
+  devices.add<GicSubsystem>("gic");
+}
+
 }  // namespace edgevp::soc

@@ -95,7 +95,10 @@ class GradientSubsystem : public Subsystem {
   gradient::Block* block_ = nullptr;
 };
 
-const bool kGradientSubsystem = register_subsystem<GradientSubsystem>("gradient");
-
 }  // namespace
+
+void add_gradient(DeviceList& devices) {
+  devices.add<GradientSubsystem>("gradient");
+}
+
 }  // namespace edgevp::soc

@@ -120,7 +120,10 @@ class Pim final : public Subsystem {
   pim::Controller* controller_ = nullptr;
 };
 
-const bool kPimIsRegistered = register_subsystem<Pim>("pim");
-
 }  // namespace
+
+void add_pim(DeviceList& devices) {
+  devices.add<Pim>("pim");
+}
+
 }  // namespace edgevp::soc

@@ -4,9 +4,10 @@
 
 #include "models/crypto/gcm_engine.h"
 #include "models/tzc/tzc400.h"
+#include "platform/devices/secure/boot.h"
+#include "platform/devices/secure/setup.h"
 #include "platform/host/units.h"
 #include "platform/soc/board.h"
-#include "platform/soc/secure_setup.h"
 #include "sw/devices/secure/abi/secure_world.h"
 
 namespace edgevp::soc {
@@ -29,6 +30,15 @@ class SecureSubsystem final : public Subsystem, public Probe {
                          assumed("Of one pass over the data; sealing makes two"));
   }
 
+  void plan_boot(const formats::Executable& program, RunSetup& setup) override {
+    boots_ = setup.devices_in_use ? setup.devices_in_use->contains(instance_name())
+                                  : always_boots_ || calls_secure_world(program);
+    if (boots_) {
+      setup.entry = secure_monitor_entry();
+      setup.start_el = 3;
+    }
+  }
+
   void attach(Board& board) override {
     board_ = &board;
     board.probe().add(*this);
@@ -44,6 +54,12 @@ class SecureSubsystem final : public Subsystem, public Probe {
     board.map(abi::map::kCrypto, engine, Security::secure_only);
     board.add_master(engine.master.socket);
     engine.interrupt.port.bind(board.interrupt(abi::irq::kCrypto, "crypto"));
+  }
+
+  void load_firmware(const formats::Executable& program, Loader& loader) override {
+    if (boots_) {
+      load_secure_world(loader, program);
+    }
   }
 
   void transaction(const TransactionRecord& record) override {
@@ -136,6 +152,7 @@ class SecureSubsystem final : public Subsystem, public Probe {
   std::uint64_t heap_bytes_ = 10 * abi::kMiB;
   std::string key_file_;
   bool always_boots_ = false;
+  bool boots_ = false;
   tzc::Config tzc_config_;
   crypto::Config crypto_config_{.initiator_id = 4};
   Board* board_ = nullptr;
@@ -144,7 +161,10 @@ class SecureSubsystem final : public Subsystem, public Probe {
   std::uint64_t world_switches_ = 0;
 };
 
-const bool kSecureRegistered = register_subsystem<SecureSubsystem>("secure");
-
 }  // namespace
+
+void add_secure(DeviceList& devices) {
+  devices.add<SecureSubsystem>("secure");
+}
+
 }  // namespace edgevp::soc

@@ -68,7 +68,10 @@ class UartSubsystem final : public Subsystem {
   std::string secure_input_;
 };
 
-const bool kUartRegistered = register_subsystem<UartSubsystem>("uart");
-
 }  // namespace
+
+void add_uart(DeviceList& devices) {
+  devices.add<UartSubsystem>("uart");
+}
+
 }  // namespace edgevp::soc

@@ -4,12 +4,12 @@
 #include <cstring>
 
 #include "models/common/error.h"
+#include "platform/devices/secure/setup.h"
 #include "platform/host/console.h"
 #include "platform/host/install.h"
 #include "platform/host/units.h"
 #include "platform/jobs/device_support.h"
 #include "platform/jobs/sealed_weights.h"
-#include "platform/soc/secure_setup.h"
 #include "sw/plan/memory.h"
 #include "sw/plan/names.h"
 #include "sw/plan/parameters.h"
@@ -94,8 +94,11 @@ NetworkJob::NetworkJob(Simulation& simulation, const PlacedNetwork& placed, bool
       end_address_(check_fit(placed, training, simulation.parameters())),
       heap_bytes_(plan::heap_bytes(placed.network, placed.placement, training)) {
   const std::uint64_t parameter_bytes = plan::parameter_count(placed.network) * sizeof(float);
-  const auto secure = plan::first_run_on(placed.network, placed.placement, plan::Device::secure);
-  simulation.boot(firmware(), {.exact_nans = false}, secure.has_value());
+  std::set<std::string> devices;
+  for (std::uint32_t index = 0; index < placed.network.layer_count; ++index) {
+    devices.insert(plan::name_of(placed.placement[index]));
+  }
+  simulation.boot(firmware(), {.exact_nans = false, .devices_in_use = devices});
   job_ = new (simulation.memory(job::kAddress, sizeof(job::Job), "the job").data()) job::Job;
   job_->network = placed.network;
   job_->placement = placed.placement;

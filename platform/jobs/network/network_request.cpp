@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "models/common/error.h"
+#include "platform/devices/secure/setup.h"
 #include "platform/host/console.h"
 #include "platform/host/units.h"
 #include "platform/jobs/device_support.h"
 #include "platform/jobs/network/placement.h"
 #include "platform/jobs/secure_memory.h"
-#include "platform/soc/secure_setup.h"
 #include "sw/abi/job.h"
 #include "sw/abi/memory_map.h"
 #include "sw/plan/memory.h"

@@ -11,7 +11,7 @@ sdk_files(dpu devices/pim/dpu/dpu-clang)
 sdk_files(dpu/lib devices/pim/dpu/start.S)
 sdk_files(dpu/include devices/pim/dpu/include/*.h)
 sdk_files(dpu/include/sw/devices/pim devices/pim/bank.h)
-edgevp_forwarding_headers(${DPU_SDK}/include sw/abi/pim_bank.h)
+edgevp_compat_headers(${DPU_SDK}/include sw/abi/pim_bank.h)
 file(GLOB DPU_SDK_SOURCES CONFIGURE_DEPENDS devices/pim/dpu/dpu-clang
      devices/pim/dpu/start.S devices/pim/dpu/include/*.h devices/pim/bank.h)
 file(GLOB dpu_runtime_sources CONFIGURE_DEPENDS devices/pim/dpu/runtime/*)

@@ -1,5 +1,4 @@
-// `timeline` in result.json: who worked when, in the last whole step. It listens to the probe, so
-// it needs no trace and changes nothing.
+#include "platform/jobs/timeline.h"
 
 #include <nlohmann/json.hpp>
 
@@ -7,10 +6,9 @@
 #include <map>
 #include <set>
 
-#include "platform/soc/board.h"
-#include "platform/soc/subsystem.h"
+#include "platform/jobs/simulation.h"
 
-namespace edgevp::soc {
+namespace edgevp::jobs {
 namespace {
 
 /// Work of one kind. Its `busy` time is less than its length once it has absorbed its neighbours.
@@ -88,17 +86,17 @@ WorkSpans coarsened(const WorkSpans& spans, Picoseconds resolution) {
   return merged;
 }
 
-class TimelineSubsystem final : public Subsystem, private Probe {
+class Timeline final : public Observer, private Probe {
  public:
-  void attach(Board& board) override { board.probe().add(*this); }
+  void begin(Simulation& simulation) override { simulation.board().probe().add(*this); }
 
-  void summarize(Summary& summary) override {
+  void finish(Simulation& /*simulation*/, Json& result) override {
     if (!kept_ && is_before_steps_ && !current_.devices.empty()) {
-      current_.end = from_seconds(summary.result()["sim_seconds"]);
+      current_.end = from_seconds(result["sim_seconds"]);
       kept_ = std::move(current_);
     }
     if (kept_) {
-      summary.result()["timeline"] = describe(*kept_);
+      result["timeline"] = describe(*kept_);
     }
   }
 
@@ -223,7 +221,10 @@ class TimelineSubsystem final : public Subsystem, private Probe {
   bool is_before_steps_ = true;
 };
 
-const bool kTimelineRegistered = register_subsystem<TimelineSubsystem>("timeline");
-
 }  // namespace
-}  // namespace edgevp::soc
+
+std::shared_ptr<Observer> make_timeline() {
+  return std::make_shared<Timeline>();
+}
+
+}  // namespace edgevp::jobs

@@ -1,4 +1,4 @@
-#include "platform/soc/secure_setup.h"
+#include "platform/devices/secure/setup.h"
 
 #include <algorithm>
 #include <cctype>

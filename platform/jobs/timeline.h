@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "platform/jobs/observer.h"
+
+namespace edgevp::jobs {
+
+/// Adds `timeline` to the result: who worked when, in the last whole step. It listens to the probe,
+/// so it needs no trace.
+std::shared_ptr<Observer> make_timeline();
+
+}  // namespace edgevp::jobs
