@@ -6,8 +6,8 @@ cd "$(dirname "$0")/.."
 git grep --untracked -n '^#include [<"]' -- platform models sw | awk '
   BEGIN {
     count = split("platform/cli platform/explore platform/report platform/jobs platform/trace " \
-                  "platform/debug platform/formats platform/soc platform/host models " \
-                  "models/common sw/apps sw/monitor sw/secure sw/nn sw/drivers sw/boot", order)
+                  "platform/debug platform/devices platform/formats platform/soc platform/host " \
+                  "models models/common sw/apps sw/nn sw/drivers sw/boot", order)
     for (i = 1; i <= count; i++) rank[order[i]] = i
     # The job descriptor holds a network plan, so these two share the bottom.
     rank["sw/plan"] = rank["sw/abi"] = count + 1
@@ -37,8 +37,8 @@ git grep --untracked -n '^#include [<"]' -- platform models sw | awk '
       refuse("only tests use tests/")
     else if (rank_of(to) < rank_of(from))
       refuse(from " may use only the folders below it")
-    else if (from !~ /^sw\// && to ~ /^sw\// && to != "sw/abi" && to != "sw/plan")
-      refuse("host code uses nothing of sw/ but abi/ and plan/")
+    else if (from !~ /^sw\// && to ~ /^sw\// && to !~ /^sw\/(abi|plan|devices)$/)
+      refuse("host code uses nothing of sw/ but abi/, plan/ and devices/")
     else if (from ~ /^models\// && header == "sw/abi/memory_map.h")
       refuse("a model does not know the memory map")
   }
