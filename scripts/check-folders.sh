@@ -6,8 +6,8 @@ cd "$(dirname "$0")/.."
 git grep --untracked -n '^#include [<"]' -- platform models sw | awk '
   BEGIN {
     count = split("platform/cli platform/explore platform/report platform/jobs platform/trace " \
-                  "platform/debug platform/devices platform/formats platform/soc platform/host " \
-                  "models models/common sw/apps sw/nn sw/drivers sw/boot", order)
+                  "platform/debug platform/devices platform/formats platform/soc platform/results " \
+                  "platform/host models models/common sw/apps sw/nn sw/drivers sw/boot", order)
     for (i = 1; i <= count; i++) rank[order[i]] = i
     # The job descriptor holds a network plan, so these two share the bottom.
     rank["sw/plan"] = rank["sw/abi"] = count + 1

@@ -19,7 +19,7 @@ int conclude(const jobs::Outcome& outcome) {
     return exit_status(status);
   }
   host::error(message);
-  const auto saved = outcome.result.value("checkpoint_steps", std::uint64_t{0});
+  const auto saved = results::decode<results::Result>(outcome.result).checkpoint_steps.value_or(0);
   if (saved > 0 && status != Status::diverged) {
     host::notice(fmt::format("{} steps are saved; add `--resume {}` to continue", saved,
                              host::shell_quote(outcome.out.string())));

@@ -14,11 +14,6 @@
 namespace edgevp::explore {
 namespace {
 
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
 /// Less is better in each.
 std::array<double, 3> objectives(const Point& point) {
   const Measurement& measured = point.measured;
@@ -26,56 +21,55 @@ std::array<double, 3> objectives(const Point& point) {
           measured.accuracy ? -*measured.accuracy : measured.rmse.value_or(HUGE_VAL)};
 }
 
-Json describe_point(const Point& point, const std::vector<Axis>& axes, const Workload& workload) {
+results::Point describe_point(const Point& point, const std::vector<Axis>& axes,
+                              const Workload& workload) {
   const Measurement& measured = point.measured;
   const std::vector<std::string> places =
       jobs::spell_placement(to_placement(point.design.devices), workload.network());
-  Json entry = {{"place", Json::array()},
-                {"placement", places.empty() ? "cpu" : fmt::to_string(fmt::join(places, " "))},
-                {"parameters", Json::object()},
-                {"batch", point.design.batch},
-                {"status", measured.status},
-                {"message", measured.message}};
+  results::Point entry{.placement = places.empty() ? "cpu" : fmt::to_string(fmt::join(places, " ")),
+                       .batch = point.design.batch,
+                       .status = measured.status,
+                       .message = measured.message,
+                       .speedup = point.speedup(),
+                       .test_accuracy = measured.accuracy,
+                       .test_rmse = measured.rmse,
+                       .flips = point.flips,
+                       .command = host::shell_join(workload.full_command(point.design))};
   for (const plan::Device device : point.design.devices) {
-    entry["place"].push_back(plan::name_of(device));
+    entry.place.emplace_back(plan::name_of(device));
   }
   for (std::size_t index = 0; index < axes.size(); ++index) {
     if (!axes[index].moves_layers()) {
-      entry["parameters"][axes[index].key()] = point.values[index];
+      entry.parameters[axes[index].key()] = point.values[index];
     }
   }
-  const auto if_timed = [&](auto value) {
-    return measured.step_seconds > 0 ? Json(value) : Json();
-  };
-  entry.update({{"step_seconds", if_timed(measured.step_seconds)},
-                {"sample_seconds", if_timed(point.sample_seconds())},
-                {"speedup", or_null(point.speedup())},
-                {"secure_bytes", if_timed(measured.secure_bytes)},
-                {"test_accuracy", or_null(measured.accuracy)},
-                {"test_rmse", or_null(measured.rmse)},
-                {"flips", or_null(point.flips)},
-                {"command", host::shell_join(workload.full_command(point.design))}});
+  if (measured.step_seconds > 0) {
+    entry.step_seconds = measured.step_seconds;
+    entry.sample_seconds = point.sample_seconds();
+    entry.secure_bytes = measured.secure_bytes;
+  }
   return entry;
 }
 
-Json describe_bottleneck(const Point& point, const plan::Network& network) {
+results::Bottleneck describe_bottleneck(const Point& point, const plan::Network& network) {
   const std::vector<LayerTime>& layers = point.measured.layers;
   const std::size_t index =
       std::ranges::max_element(layers, {}, &LayerTime::total) - layers.begin();
   const LayerTime& layer = layers[index];
   const double longest = std::max({layer.forward, layer.backward, layer.update});
-  return {{"layer", index},
-          {"type", plan::name_of(network.layers[index].kind)},
-          {"device", plan::name_of(point.design.devices[index])},
-          {"share", layer.total() / point.measured.step_seconds},
-          {"phase", longest == layer.forward    ? "forward"
-                    : longest == layer.backward ? "backward"
-                                                : "update"},
-          {"handover_share", layer.handover / layer.total()},
-          {"bound", layer.bound}};
+  return {.layer = index,
+          .type = plan::name_of(network.layers[index].kind),
+          .device = plan::name_of(point.design.devices[index]),
+          .share = layer.total() / point.measured.step_seconds,
+          .phase = longest == layer.forward    ? "forward"
+                   : longest == layer.backward ? "backward"
+                                               : "update",
+          .handover_share = layer.handover / layer.total(),
+          .bound = layer.bound};
 }
 
-Json describe_effect(const Axis& axis, std::size_t column, const std::vector<Point>& ranked) {
+results::Effect describe_effect(const Axis& axis, std::size_t column,
+                                const std::vector<Point>& ranked) {
   // Ranked order makes the first time of each value its best.
   std::map<std::string, std::vector<double>> times;
   for (const Point& point : ranked) {
@@ -83,7 +77,7 @@ Json describe_effect(const Axis& axis, std::size_t column, const std::vector<Poi
       times[point.values[column]].push_back(point.sample_seconds());
     }
   }
-  Json values = Json::array();
+  std::vector<results::Effect::Value> values;
   std::vector<double> means;
   for (const std::string& value : axis.values()) {
     if (const auto found = times.find(value); found != times.end()) {
@@ -92,14 +86,11 @@ Json describe_effect(const Axis& axis, std::size_t column, const std::vector<Poi
         logarithms += std::log(seconds);
       }
       means.push_back(std::exp(logarithms / static_cast<double>(found->second.size())));
-      values.push_back({{"value", value},
-                        {"mean_sample_seconds", means.back()},
-                        {"best_sample_seconds", found->second.front()}});
+      values.push_back({value, means.back(), found->second.front()});
     }
   }
-  return {{"key", axis.key()},
-          {"ratio", means.empty() ? 1 : std::ranges::max(means) / std::ranges::min(means)},
-          {"values", values}};
+  return {axis.key(), means.empty() ? 1 : std::ranges::max(means) / std::ranges::min(means),
+          values};
 }
 
 std::string csv_text(const Json& value) {
@@ -126,24 +117,22 @@ std::vector<bool> pareto_front(const std::vector<Point>& points) {
   return on_front;
 }
 
-void add_answers(Json& result, const std::vector<Point>& ranked, const std::vector<Axis>& axes,
-                 const Workload& workload) {
+results::Sweep answers_of(const std::vector<Point>& ranked, const std::vector<Axis>& axes,
+                          const Workload& workload) {
   const std::vector<bool> on_front = pareto_front(ranked);
-  Json points = Json::array();
+  results::Sweep sweep;
   for (const Point& point : ranked) {
-    points.push_back(describe_point(point, axes, workload));
-    points.back()["pareto"] = bool{on_front[points.size() - 1]};
+    sweep.points.push_back(describe_point(point, axes, workload));
+    sweep.points.back().pareto = on_front[sweep.points.size() - 1];
   }
-  result["best"] = nullptr;
   if (!ranked.empty() && ranked.front().measured.ok()) {
-    result["best"] = points.front();
-    result["bottleneck"] = describe_bottleneck(ranked.front(), workload.network());
+    sweep.best = sweep.points.front();
+    sweep.bottleneck = describe_bottleneck(ranked.front(), workload.network());
   }
-  result["effects"] = Json::array();
   for (std::size_t column = 0; column < axes.size(); ++column) {
-    result["effects"].push_back(describe_effect(axes[column], column, ranked));
+    sweep.effects.push_back(describe_effect(axes[column], column, ranked));
   }
-  result["points"] = std::move(points);
+  return sweep;
 }
 
 std::string points_csv(const Json& result) {
@@ -169,7 +158,7 @@ std::string points_csv(const Json& result) {
       cells.push_back(csv_text(point["parameters"][key]));
     }
     for (const std::string& key : fixed) {
-      cells.push_back(csv_text(point[key]));
+      cells.push_back(csv_text(point.at(key)));
     }
     text += formats::csv_row(cells);
   }

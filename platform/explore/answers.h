@@ -5,7 +5,7 @@
 
 #include "platform/explore/axis.h"
 #include "platform/explore/workload.h"
-#include "platform/host/json.h"
+#include "platform/results/sweep.h"
 
 namespace edgevp::explore {
 
@@ -13,11 +13,11 @@ namespace edgevp::explore {
 /// was measured), and better in one.
 std::vector<bool> pareto_front(const std::vector<Point>& points);
 
-/// Adds `points`, `best` and `effects`.
-void add_answers(Json& result, const std::vector<Point>& ranked, const std::vector<Axis>& axes,
-                 const Workload& workload);
+/// Gives `points`, `best`, `bottleneck` and `effects`.
+results::Sweep answers_of(const std::vector<Point>& ranked, const std::vector<Axis>& axes,
+                          const Workload& workload);
 
-/// The text of points.csv.
+/// The text of points.csv, whose columns are the keys of `points` in result.json.
 std::string points_csv(const Json& result);
 
 }  // namespace edgevp::explore

@@ -105,7 +105,7 @@ fs::path store_of(const Request& request) {
 /// An earlier sweep's table may be replaced unasked, since its points are kept.
 bool holds_sweep(const fs::path& out) {
   try {
-    return host::read_json(out / jobs::kResultFile).at("command").at(1) == "explore";
+    return results::read(out / jobs::kResultFile).word(1) == "explore";
   } catch (const std::exception&) {
     return !out.empty() && exists(out / kStoreFolder) && !exists(out / jobs::kResultFile) &&
            !exists(out / jobs::kCheckpointFile);
@@ -138,15 +138,17 @@ jobs::Outcome run_sweep(const Request& request, jobs::OutputFolder& folder) {
 
   folder.spare(request.weights);
   jobs::Outcome outcome{.ending = ending_of(ranked), .out = folder.claim()};
-  Json& result = outcome.result = jobs::result_header(options.command, outcome.ending);
-  result.update({{"timing", soc::name(options.timing)},
-                 {"inference", request.inference},
-                 {"host_seconds", stopwatch.seconds()},
-                 {"simulations", laboratory.simulations()},
-                 {"reused", laboratory.reused()}});
-  add_answers(result, ranked, sweep.axes(), workload);
-  jobs::add_parameters(result, options.platform, platform.parameters());
-  host::write_file(outcome.out / jobs::kPointsFile, points_csv(result));
+  results::Result result{jobs::header_of(options.command, outcome.ending),
+                         {},
+                         answers_of(ranked, sweep.axes(), workload),
+                         jobs::hardware_of(options.platform, platform.parameters())};
+  result.timing = std::string(soc::name(options.timing));
+  result.host_seconds = stopwatch.seconds();
+  result.inference = request.inference;
+  result.simulations = laboratory.simulations();
+  result.reused = laboratory.reused();
+  outcome.result = results::encode(result);
+  host::write_file(outcome.out / jobs::kPointsFile, points_csv(outcome.result));
   if (options.trace != soc::TraceLevel::none && outcome.ending.status == Status::ok) {
     trace_best_point(workload.command(ranked.front().design, Purpose::time), options.command,
                      outcome.out);
@@ -165,7 +167,7 @@ jobs::Outcome explore(const Request& request) {
     outcome = run_sweep(request, folder);
   } catch (const InputError& error) {
     outcome.ending = {Status::refused, error.what()};
-    outcome.result = jobs::result_header(options.command, outcome.ending);
+    outcome.result = results::encode(jobs::header_of(options.command, outcome.ending));
   }
   if (folder.is_ours()) {
     host::write_json(folder.path() / jobs::kResultFile, outcome.result);

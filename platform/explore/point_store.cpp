@@ -1,45 +1,45 @@
 #include "platform/explore/point_store.h"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 
 #include "models/common/error.h"
 #include "models/common/status.h"
 #include "platform/formats/text.h"
 #include "platform/host/files.h"
-#include "platform/host/json.h"
 #include "platform/host/process.h"
 #include "platform/jobs/output_folder.h"
+#include "platform/results/result.h"
 
 namespace edgevp::explore {
 namespace {
 
 constexpr std::string_view kLog = "log";
 
-std::optional<double> number_if_present(const Json& result, const char* key) {
-  return result.contains(key) ? std::optional(result[key].get<double>()) : std::nullopt;
-}
+/// What the device of a layer may say of it.
+struct DeviceUse {
+  std::string bound;
+  EDGEVP_KEYS(bound)
+};
 
-Measurement measurement_of(const Json& result) {
-  Measurement measured{.status = result.at("status"), .message = result.at("message")};
+/// Nothing if a figure is missing.
+std::optional<Measurement> measurement_of(const results::Result& result) {
+  Measurement measured{.status = result.status, .message = result.message};
   if (!measured.ok()) {
     return measured;
   }
-  measured.step_seconds =
-      result.contains("step_seconds")
-          ? result["step_seconds"].get<double>()
-          : result.at("sample_seconds").get<double>() * result.at("batch").get<double>();
-  for (const Json& layer : result.at("layers")) {
-    const Json details = layer.value(layer.at("device").get<std::string>(), Json::object());
-    measured.layers.push_back({layer.at("forward_seconds"), layer.at("backward_seconds"),
-                               layer.at("update_seconds"), layer.at("handover_seconds"),
-                               details.value("bound", "")});
+  measured.step_seconds = result.step_seconds.value_or(
+      result.sample_seconds.value_or(0) * static_cast<double>(result.batch.value_or(0)));
+  for (const results::Layer& layer : result.layers) {
+    measured.layers.push_back(
+        {layer.forward_seconds.value_or(0), layer.backward_seconds.value_or(0),
+         layer.update_seconds.value_or(0), layer.handover_seconds.value_or(0),
+         layer.more.find<DeviceUse>(layer.device).value_or(DeviceUse{}).bound});
   }
-  measured.secure_bytes = result.value("/secure/peak_bytes"_json_pointer, std::uint64_t{0});
-  measured.accuracy = number_if_present(result, "test_accuracy");
-  measured.rmse = number_if_present(result, "test_rmse");
-  return measured;
+  measured.secure_bytes = result.secure ? result.secure->peak_bytes : 0;
+  measured.accuracy = result.test_accuracy;
+  measured.rmse = result.test_rmse;
+  return measured.step_seconds > 0 && !measured.layers.empty() ? std::optional(measured)
+                                                               : std::nullopt;
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ Measurement measurement_of(const Json& result) {
 std::optional<Measurement> PointStore::read(const std::string& key) const {
   const std::filesystem::path file = root_ / key / jobs::kResultFile;
   try {
-    return exists(file) ? std::optional(measurement_of(host::read_json(file))) : std::nullopt;
+    return exists(file) ? measurement_of(results::read(file)) : std::nullopt;
   } catch (const std::exception&) {
     return std::nullopt;  // A damaged result is computed again.
   }

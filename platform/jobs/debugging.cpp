@@ -32,7 +32,7 @@ class GdbSession final : public Observer {
                              host::shell_join(gdb_command(simulation.programs()))));
   }
 
-  void finish(Simulation& simulation, Json& /*result*/) override {
+  void end(Simulation& simulation) override {
     const Ending& ending = simulation.ending();
     server_->report_exit(ending.firmware_status.value_or(exit_status(ending.status)),
                          ending.firmware_status ? "" : ending.message);
@@ -63,14 +63,14 @@ class FirmwareProfile final : public Observer {
     simulation.board().find<cpu::Core>()->add_observer(*profiler_);
   }
 
-  void finish(Simulation& simulation, Json& result) override {
+  void end(Simulation& simulation) override {
     const debug::CallTree& tree = profiler_->tree();
-    result["profile"] = dearest_functions(tree);
+    simulation.record().profile = dearest_functions(tree);
     const bool is_estimate = simulation.options().timing == soc::TimingMode::fast;
     host::print_aside(
         fmt::format("\nSimulated cycles by function{}:\n{}\n",
                     is_estimate ? " (estimated; --timing detailed times every instruction)" : "",
-                    table_of(result["profile"])));
+                    table_of(simulation.record().profile)));
     try {
       host::write_file(simulation.out() / kFoldedProfileFile, tree.folded_stacks());
       host::write_file(simulation.out() / kCallgrindProfileFile, tree.callgrind());
@@ -84,35 +84,35 @@ class FirmwareProfile final : public Observer {
   static constexpr std::size_t kFunctionsInTable = 15;
   static constexpr std::size_t kLongestName = 70;
 
-  static Json dearest_functions(const debug::CallTree& tree) {
+  static std::vector<results::Function> dearest_functions(const debug::CallTree& tree) {
     std::vector<debug::CallTree::FunctionCost> costs = tree.by_function();
     double cycles = 0;
     for (const auto& cost : costs) {
       cycles += static_cast<double>(cost.own.cycles);
     }
-    Json rows = Json::array();
+    std::vector<results::Function> rows;
     for (const auto& cost : std::span(costs).first(std::min(costs.size(), kFunctionsInResult))) {
-      rows.push_back({{"function", cost.name},
-                      {"world", name(cost.world)},
-                      {"cycles", cost.own.cycles},
-                      {"share", static_cast<double>(cost.own.cycles) / cycles},
-                      {"total_share", static_cast<double>(cost.total.cycles) / cycles},
-                      {"instructions", cost.own.instructions},
-                      {"calls", cost.calls}});
+      rows.push_back({.function = std::string(cost.name),
+                      .world = std::string(name(cost.world)),
+                      .cycles = cost.own.cycles,
+                      .share = static_cast<double>(cost.own.cycles) / cycles,
+                      .total_share = static_cast<double>(cost.total.cycles) / cycles,
+                      .instructions = cost.own.instructions,
+                      .calls = cost.calls});
     }
     return rows;
   }
 
-  static std::string table_of(const Json& rows) {
+  static std::string table_of(const std::vector<results::Function>& rows) {
     const auto percent = [](double share) { return fmt::format("{:.1f}%", 100 * share); };
     host::Table table(
         {"own", "with callees", "cycles", "instructions", "calls", "world", "function"});
     for (std::size_t index = 0; index < std::min(rows.size(), kFunctionsInTable); ++index) {
-      const Json& row = rows[index];
-      const std::string function = row["function"];
+      const results::Function& row = rows[index];
+      const std::string& function = row.function;
       table.add(
-          {percent(row["share"]), percent(row["total_share"]), host::show_count(row["cycles"]),
-           host::show_count(row["instructions"]), host::show_count(row["calls"]), row["world"],
+          {percent(row.share), percent(row.total_share), host::show_count(row.cycles),
+           host::show_count(row.instructions), host::show_count(row.calls.value_or(0)), row.world,
            function.size() > kLongestName ? function.substr(0, kLongestName) + "..." : function});
     }
     return table.text();

@@ -167,8 +167,8 @@ void run_match(const MatchRequest& request, Simulation& simulation) {
   }
   const MatchResult found{job, input.series, view_output<double>(simulation, job.shapes),
                           view_output<abi::match::Hit>(simulation, job.profile)};
-  simulation.result()["match"] = found.to_json();
-  simulation.result()["remarks"].push_back(found.summary());
+  simulation.record().more.set(results::Match::kKey, found.record());
+  simulation.record().remarks.push_back(found.summary());
   if (!found.profile.empty()) {
     host::write_file(simulation.out() / kMatrixProfileFile, found.profile_csv());
   }

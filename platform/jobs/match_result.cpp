@@ -1,7 +1,6 @@
 #include "platform/jobs/match_result.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -14,11 +13,10 @@ namespace {
 constexpr std::size_t kMaxEnvelopePairs = 2000;
 constexpr std::size_t kMaxShapeValues = 1000;
 
-/// The lowest and highest finite value of each of some equal stretches; nulls if it has none.
 template <typename Element, typename Value>
-Json envelope(std::span<const Element> elements, Value value_of) {
+results::Match::Envelope envelope(std::span<const Element> elements, Value value_of) {
   const std::size_t count = std::min(elements.size(), kMaxEnvelopePairs);
-  Json pairs = Json::array();
+  results::Match::Envelope pairs;
   for (std::size_t stretch = 0; stretch < count; ++stretch) {
     double low = NAN;
     double high = NAN;
@@ -29,15 +27,16 @@ Json envelope(std::span<const Element> elements, Value value_of) {
         high = std::fmax(high, value);
       }
     }
-    pairs.push_back(std::isnan(low) ? Json::array({nullptr, nullptr}) : Json::array({low, high}));
+    pairs.push_back({low, high});
   }
   return pairs;
 }
 
 /// Evenly spaced values, the first and the last among them.
-Json thin_out(std::span<const double> shape) {
+std::vector<double> thin_out(std::span<const double> shape) {
   const std::size_t count = std::min(shape.size(), kMaxShapeValues);
-  Json values = Json::array();
+  std::vector<double> values;
+  values.reserve(count);
   for (std::size_t each = 0; each < count; ++each) {
     values.push_back(shape[each * (shape.size() - 1) / (count - 1)]);
   }
@@ -46,24 +45,27 @@ Json thin_out(std::span<const double> shape) {
 
 }  // namespace
 
-Json MatchResult::to_json() const {
+results::Match MatchResult::record() const {
   const abi::match::Answer& answer = job.answer;
-  Json result = {{"index", answer.best.index},     {"distance", answer.best.distance},
-                 {"window", job.window},           {"mode", profile.empty() ? "query" : "profile"},
-                 {"series_length", series.size()}, {"banks", answer.banks},
-                 {"tasklets", answer.tasklets}};
+  results::Match result{.index = answer.best.index,
+                        .distance = answer.best.distance,
+                        .window = job.window,
+                        .mode = profile.empty() ? "query" : "profile",
+                        .series_length = series.size(),
+                        .banks = answer.banks,
+                        .tasklets = answer.tasklets,
+                        .profile = envelope(profile, &abi::match::Hit::distance),
+                        .series = envelope(series, std::identity{}),
+                        .query = thin_out(shapes.first(job.window)),
+                        .best = thin_out(shapes.last(job.window))};
   if (profile.empty()) {
-    result["reranked"] = answer.reranked;
-    result["kernel"] = {{"index", answer.kernel_index}, {"score", answer.kernel_score}};
+    result.reranked = answer.reranked;
+    result.kernel = {answer.kernel_index, answer.kernel_score};
   } else {
-    result["neighbour"] = answer.neighbour;
-    result["exclusion"] = job.exclusion;
-    result["discord"] = {{"index", answer.discord.index}, {"distance", answer.discord.distance}};
-    result["profile"] = envelope(profile, &abi::match::Hit::distance);
+    result.neighbour = answer.neighbour;
+    result.exclusion = job.exclusion;
+    result.discord = {answer.discord.index, answer.discord.distance};
   }
-  result["series"] = envelope(series, std::identity{});
-  result["query"] = thin_out(shapes.first(job.window));
-  result["best"] = thin_out(shapes.last(job.window));
   return result;
 }
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "platform/host/json.h"
+#include "platform/devices/pim/results.h"
 #include "sw/devices/pim/match/job.h"
 
 namespace edgevp::jobs {
@@ -16,7 +16,8 @@ struct MatchResult {
   std::span<const abi::match::Hit> profile;  ///< Empty after a query.
 
   /// The value of `match` in result.json.
-  Json to_json() const;
+  results::Match record() const;
+  Json to_json() const { return results::encode(record()); }
   /// Lines for the terminal.
   std::string summary() const;
   std::string profile_csv() const;

@@ -16,8 +16,11 @@ class Observer {
   virtual void check(Simulation& /*simulation*/) const {}
   /// The board is built and loaded, and the output folder is ours. May throw InputError.
   virtual void begin(Simulation& simulation) = 0;
-  /// The run has ended, however it did. `result` is result.json, complete but for observers' keys.
-  virtual void finish(Simulation& simulation, Json& result) = 0;
+  /// The run has ended, however it did. The simulation's record is complete but for observers'
+  /// keys.
+  virtual void end(Simulation& simulation);
+  /// For an observer that leaves `end` alone, and would have that record as JSON.
+  virtual void finish(Simulation& /*simulation*/, Json& /*result*/) {}
 };
 
 }  // namespace edgevp::jobs

@@ -4,29 +4,22 @@
 
 namespace edgevp::jobs {
 
-Json result_header(const std::vector<std::string>& command, const Ending& ending) {
-  Json header = {{"format", kResultFormat},
-                 {"version", host::version()},
-                 {"command", command},
-                 {"status", name(ending.status)},
-                 {"message", ending.message}};
-  if (ending.firmware_status) {
-    header["firmware_status"] = *ending.firmware_status;
-  }
-  return header;
+results::Header header_of(const std::vector<std::string>& command, const Ending& ending) {
+  return {.version = std::string(host::version()),
+          .command = command,
+          .status = std::string(name(ending.status)),
+          .message = ending.message,
+          .firmware_status = ending.firmware_status};
 }
 
-void add_parameters(Json& result, const soc::PlatformChoice& choice,
-                    const soc::Parameters& parameters) {
-  Json values;
-  Json trust;
+results::Hardware hardware_of(const soc::PlatformChoice& choice,
+                              const soc::Parameters& parameters) {
+  results::Hardware hardware{.platform = choice.name};
   for (const soc::Parameter& parameter : parameters.all()) {
-    values[parameter.key] = parameter.get();
-    trust[parameter.key] = name(parameter.about.trust);
+    hardware.parameters.emplace_back(parameter.key, parameter.get());
+    hardware.trust.emplace_back(parameter.key, name(parameter.about.trust));
   }
-  result["platform"] = choice.name;
-  result["parameters"] = std::move(values);
-  result["trust"] = std::move(trust);
+  return hardware;
 }
 
 }  // namespace edgevp::jobs

@@ -1,19 +1,15 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "models/common/status.h"
-#include "platform/host/json.h"
+#include "platform/results/result.h"
 #include "platform/soc/platform.h"
 
 namespace edgevp::jobs {
-
-inline constexpr int kResultFormat = 1;
 
 /// How a run ended.
 struct Ending {
@@ -30,10 +26,8 @@ struct Outcome {
 };
 
 /// The keys that every result.json starts with.
-Json result_header(const std::vector<std::string>& command, const Ending& ending);
+results::Header header_of(const std::vector<std::string>& command, const Ending& ending);
 
-/// Adds `platform`, `parameters` and `trust`.
-void add_parameters(Json& result, const soc::PlatformChoice& choice,
-                    const soc::Parameters& parameters);
+results::Hardware hardware_of(const soc::PlatformChoice& choice, const soc::Parameters& parameters);
 
 }  // namespace edgevp::jobs

@@ -1,7 +1,6 @@
 #include "platform/jobs/output_folder.h"
 
 #include <fcntl.h>
-#include <nlohmann/json.hpp>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -13,8 +12,8 @@
 #include "models/common/error.h"
 #include "models/common/status.h"
 #include "platform/host/files.h"
-#include "platform/host/json.h"
 #include "platform/jobs/debugging.h"
+#include "platform/results/result.h"
 
 namespace edgevp::jobs {
 namespace {
@@ -29,8 +28,7 @@ constexpr auto kRunFiles = std::to_array<std::string_view>(
 /// A refusal is no run: the corrected command may use the same folder.
 bool is_refusal(const fs::path& file) {
   try {
-    return file.filename() == kResultFile &&
-           host::read_json(file).at("status") == name(Status::refused);
+    return file.filename() == kResultFile && results::read(file).status == name(Status::refused);
   } catch (const std::exception&) {
     return false;
   }

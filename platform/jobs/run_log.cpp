@@ -1,7 +1,6 @@
 #include "platform/jobs/run_log.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "models/common/kernel.h"
 #include "platform/host/console.h"
@@ -61,13 +60,11 @@ void RunLog::end(Ending ending) {
   }
 }
 
-Json RunLog::warnings() const {
-  Json all = Json::array();
+std::vector<results::Warning> RunLog::warning_list() const {
+  std::vector<results::Warning> all;
+  all.reserve(warnings_.size());
   for (const auto& [key, kind] : warnings_) {
-    all.push_back({{"device", key.first},
-                   {"kind", key.second},
-                   {"count", kind.count},
-                   {"message", kind.first_message}});
+    all.push_back({key.first, key.second, kind.count, kind.first_message});
   }
   return all;
 }

@@ -28,7 +28,8 @@ class RunLog : public Probe {
 
   /// The latest value of each figure.
   const std::map<std::string, double, std::less<>>& figures() const { return figures_; }
-  Json warnings() const;
+  std::vector<results::Warning> warning_list() const;
+  Json warnings() const { return results::encode(warning_list()); }
   std::string describe_pc(std::uint64_t pc) const;
 
  private:

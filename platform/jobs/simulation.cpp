@@ -21,6 +21,10 @@ constexpr double kTimeoutGrace = 2;
 
 }  // namespace
 
+void Observer::end(Simulation& simulation) {
+  finish(simulation, simulation.result());
+}
+
 Simulation::Simulation(SimulationOptions options)
     : options_(std::move(options)), folder_(options_.out, options_.command.at(1), options_.force) {
   options_.observers.insert(options_.observers.begin(), make_timeline());
@@ -190,49 +194,48 @@ void Simulation::add_step_times() {
   if (times.steps == 0) {
     return;
   }
+  results::Run& run = record();
   if (trained) {
-    result_.emplace("steps", training_.steps_done());
-    result_["step_seconds"] = times.mean_seconds(times.total);
+    run.steps = run.steps.value_or(training_.steps_done());
+    run.step_seconds = times.mean_seconds(times.total);
   }
-  result_["input_seconds"] = times.mean_seconds(times.input);
+  run.input_seconds = times.mean_seconds(times.input);
 
-  Json& layers = result_.emplace("layers", Json::array()).first.value();
-  for (std::size_t index = layers.size(); index < times.layers.size(); ++index) {
-    layers.push_back({{"index", index}, {"type", "unknown"}, {"device", "cpu"}});
+  while (run.layers.size() < times.layers.size()) {
+    run.layers.push_back({run.layers.size(), "unknown", "cpu"});
   }
-  for (std::size_t index = 0; index < layers.size(); ++index) {
+  for (std::size_t index = 0; index < run.layers.size(); ++index) {
     const auto sums = index < times.layers.size() ? times.layers[index] : StepTimes::Layer{};
-    layers[index]["forward_seconds"] = times.mean_seconds(sums.forward);
-    layers[index]["backward_seconds"] = times.mean_seconds(sums.backward);
-    layers[index]["update_seconds"] = times.mean_seconds(sums.update);
-    layers[index]["handover_seconds"] = times.mean_seconds(sums.handover);
+    results::Layer& layer = run.layers[index];
+    layer.forward_seconds = times.mean_seconds(sums.forward);
+    layer.backward_seconds = times.mean_seconds(sums.backward);
+    layer.update_seconds = times.mean_seconds(sums.update);
+    layer.handover_seconds = times.mean_seconds(sums.handover);
   }
 }
 
 Json Simulation::assemble() {
-  Json all = result_header(options_.command, ending_);
-  all["timing"] = name(options_.timing);
-  if (started_) {
-    all["sim_seconds"] = to_seconds(now());
-    all["host_seconds"] = stopwatch_.seconds();
-    add_step_times();
-    all.update(result_);
-    all["devices"] = traffic_->to_json();
-    all["figures"] = log_.figures();
-    all["warnings"] = log_.warnings();
-    all["remarks"] = result_.value("remarks", Json::array());
-    soc::Summary summary(all);
-    board_->summarize(summary);
-  }
+  results::Result refusal;
+  results::Result& all = started_ ? record() : refusal;
+  static_cast<results::Header&>(all) = header_of(options_.command, ending_);
+  all.timing = std::string(name(options_.timing));
   if (platform_) {
-    add_parameters(all, options_.platform, parameters());
+    static_cast<results::Hardware&>(all) = hardware_of(options_.platform, parameters());
   }
-  if (started_) {
-    for (const auto& observer : options_.observers) {
-      observer->finish(*this, all);
-    }
+  if (!started_) {
+    return results::encode(refusal);
   }
-  return all;
+  all.sim_seconds = to_seconds(now());
+  all.host_seconds = stopwatch_.seconds();
+  all.devices = traffic_->totals();
+  all.figures.assign(log_.figures().begin(), log_.figures().end());
+  all.warnings = log_.warning_list();
+  add_step_times();
+  board_->summarize(summary_);
+  for (const auto& observer : options_.observers) {
+    observer->end(*this);
+  }
+  return result();
 }
 
 Outcome simulate(SimulationOptions options, const std::function<void(Simulation&)>& job) {

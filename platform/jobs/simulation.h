@@ -1,13 +1,10 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include <functional>
 #include <memory>
 #include <optional>
 
 #include "platform/formats/executables/elf.h"
-#include "platform/host/json.h"
 #include "platform/host/stopwatch.h"
 #include "platform/jobs/outcome.h"
 #include "platform/jobs/output_folder.h"
@@ -17,6 +14,7 @@
 #include "platform/jobs/traffic_counters.h"
 #include "platform/soc/board.h"
 #include "platform/soc/loader.h"
+#include "platform/soc/summary.h"
 
 namespace edgevp::jobs {
 
@@ -70,8 +68,9 @@ class Simulation : public soc::Loader {
   const StepClock& evaluation() const { return evaluation_; }
   std::optional<double> figure(std::string_view name) const;
 
-  /// The job's own keys. Entries of `layers`, if the job lists them, get their times later.
-  Json& result() { return result_; }
+  /// Where the job puts its own keys. Its `layers`, if it lists them, get their times later.
+  results::Result& record() { return summary_.record(); }
+  Json& result() { return summary_.result(); }
 
  private:
   friend Outcome simulate(SimulationOptions options, const std::function<void(Simulation&)>& job);
@@ -101,7 +100,7 @@ class Simulation : public soc::Loader {
   bool started_ = false;
   std::optional<Ending> stop_request_;
   Ending ending_;
-  Json result_ = Json::object();
+  soc::Summary summary_;
 };
 
 /// Runs a job and writes result.json, whether the job succeeds, fails or throws InputError.

@@ -1,7 +1,5 @@
 #include "platform/jobs/timeline.h"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -90,13 +88,13 @@ class Timeline final : public Observer, private Probe {
  public:
   void begin(Simulation& simulation) override { simulation.board().probe().add(*this); }
 
-  void finish(Simulation& /*simulation*/, Json& result) override {
+  void end(Simulation& simulation) override {
     if (!kept_ && is_before_steps_ && !current_.devices.empty()) {
-      current_.end = from_seconds(result["sim_seconds"]);
+      current_.end = from_seconds(simulation.record().sim_seconds.value_or(0));
       kept_ = std::move(current_);
     }
     if (kept_) {
-      result["timeline"] = describe(*kept_);
+      simulation.record().timeline = describe(*kept_);
     }
   }
 
@@ -168,7 +166,7 @@ class Timeline final : public Observer, private Probe {
     return found != names_.end() ? *found : *names_.emplace(name).first;
   }
 
-  static Json describe(const StepRecording& recording) {
+  static results::Timeline describe(const StepRecording& recording) {
     const MarkRecord& first = recording.first();
     const Picoseconds from = first.time;
     const Picoseconds to = std::max(from, recording.full_at.value_or(recording.end));
@@ -180,36 +178,32 @@ class Timeline final : public Observer, private Probe {
     for (const auto& [name, spans] : recording.devices) {
       of_all.insert(of_all.end(), spans.begin(), spans.end());
     }
-    Json lanes = {{"firmware", lane({{from, to}})}, {"cpu", lane(gaps_between(of_all, from, to))}};
+    results::Named<std::vector<results::Span>> lanes{{"firmware", lane({{from, to}})},
+                                                     {"cpu", lane(gaps_between(of_all, from, to))}};
     for (const auto& [name, spans] : recording.devices) {
-      lanes[std::string(name)] = lane(spans);
+      lanes[name] = lane(spans);
     }
-    return {{"of", first.stage == Stage::train      ? "step"
-                   : first.stage == Stage::evaluate ? "batch"
-                                                    : "run"},
-            {"index", first.step},
-            {"seconds", to_seconds(to - from)},
-            {"truncated", recording.full_at.has_value()},
-            {"lanes", std::move(lanes)}};
+    return {first.stage == Stage::train      ? "step"
+            : first.stage == Stage::evaluate ? "batch"
+                                             : "run",
+            first.step, to_seconds(to - from), recording.full_at.has_value(), std::move(lanes)};
   }
 
-  static Json describe_lane(const WorkSpans& spans, Picoseconds from, Picoseconds resolution) {
-    Json list = Json::array();
+  static std::vector<results::Span> describe_lane(const WorkSpans& spans, Picoseconds from,
+                                                  Picoseconds resolution) {
+    std::vector<results::Span> list;
     for (const WorkSpan& span : coarsened(spans, resolution)) {
-      Json entry = {{"start", to_seconds(span.start - from)},
-                    {"end", to_seconds(span.end - from)},
-                    {"busy", to_seconds(span.busy)},
-                    {"phase", abi::monitor::name(span.mark.phase)}};
+      list.push_back({.start = to_seconds(span.start - from),
+                      .end = to_seconds(span.end - from),
+                      .busy = to_seconds(span.busy),
+                      .phase = std::string(abi::monitor::name(span.mark.phase)),
+                      .activity = std::string(span.activity)});
       if (span.mark.layer != abi::monitor::kNoLayer) {
-        entry["layer"] = span.mark.layer;
+        list.back().layer = span.mark.layer;
       }
       if (span.mark.handover) {
-        entry["handover"] = true;
+        list.back().handover = true;
       }
-      if (!span.activity.empty()) {
-        entry["activity"] = span.activity;
-      }
-      list.push_back(std::move(entry));
     }
     return list;
   }

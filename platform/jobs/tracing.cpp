@@ -41,20 +41,39 @@ trace::Subject subject_of(Simulation& simulation, const trace::Settings& setting
       .records_memory = setup.trace >= soc::TraceLevel::memory,
       .starts_secure = setup.start_el == 3,
       .has_two_worlds = abi::map::kSecureRam.contains(setup.entry)};
-  for (const Json& layer : simulation.result().value("layers", Json::array())) {
-    subject.header.layers.push_back({layer.at("index"), layer.at("type"), layer.at("device")});
+  for (const results::Layer& layer : simulation.record().layers) {
+    subject.header.layers.push_back({static_cast<int>(layer.index), layer.type, layer.device});
   }
   return subject;
 }
 
-Json describe_stop(const trace::Writer& writer) {
+/// `trace` of result.json.
+struct TraceResult {
+  struct Stop {
+    std::string reason;
+    double sim_seconds = 0;
+    std::string stage;
+    results::Nullable<std::uint32_t> step;
+    results::Nullable<int> layer;
+    std::string phase;
+    EDGEVP_KEYS(reason, sim_seconds, stage, step, layer, phase)
+  };
+
+  std::string level, window;
+  results::Count records = 0, transactions = 0, withheld = 0, file_bytes = 0;
+  bool complete = false;
+  results::Nullable<Stop> stopped;
+  EDGEVP_KEYS(level, window, records, transactions, withheld, file_bytes, complete, stopped)
+};
+
+TraceResult::Stop describe_stop(const trace::Writer& writer) {
   const trace::Span& span = writer.last_span();
-  return {{"reason", name(writer.progress().state)},
-          {"sim_seconds", to_seconds(writer.progress().until)},
-          {"stage", name(span.stage)},
-          {"step", span.step ? Json(*span.step) : Json()},
-          {"layer", span.has_layer() ? Json(span.layer) : Json()},
-          {"phase", name(span.phase)}};
+  return {std::string(name(writer.progress().state)),
+          to_seconds(writer.progress().until),
+          std::string(name(span.stage)),
+          span.step,
+          span.has_layer() ? std::optional<int>(span.layer) : std::nullopt,
+          std::string(name(span.phase))};
 }
 
 }  // namespace
@@ -77,29 +96,32 @@ void Tracing::begin(Simulation& simulation) {
   }
 }
 
-void Tracing::finish(Simulation& simulation, Json& result) {
+void Tracing::end(Simulation& simulation) {
   if (!recorder_) {
     return;
   }
   simulation.board().probe().remove(*recorder_);
-  recorder_->finish(result.at("status").get<std::string>());
+  recorder_->finish(simulation.record().status);
   const trace::Progress& progress = recorder_->writer().progress();
   const bool is_complete = progress.state == trace::State::complete;
   std::error_code unknown;
   const std::uint64_t bytes = file_size(simulation.out() / trace::kTraceFile, unknown);
   const std::uint64_t records = progress.transactions + progress.events;
-  result["trace"] = {
-      {"level", kTraceLevelNames.at(static_cast<std::size_t>(simulation.options().trace))},
-      {"window", settings.window.text()},
-      {"records", records},
-      {"transactions", progress.transactions},
-      {"withheld", progress.withheld},
-      {"file_bytes", unknown ? 0 : bytes},
-      {"complete", is_complete},
-      {"stopped", is_complete ? Json() : describe_stop(recorder_->writer())}};
-  result["remarks"].push_back(fmt::format("Trace: {} records, which `edgevp trace` reads{}{}.",
-                                          host::show_count(records), is_complete ? "" : "; ",
-                                          trace::explain_stop(progress)));
+  simulation.record().more.set(
+      "trace",
+      TraceResult{
+          .level = kTraceLevelNames.at(static_cast<std::size_t>(simulation.options().trace)),
+          .window = settings.window.text(),
+          .records = records,
+          .transactions = progress.transactions,
+          .withheld = progress.withheld,
+          .file_bytes = unknown ? 0 : bytes,
+          .complete = is_complete,
+          .stopped =
+              is_complete ? std::nullopt : std::optional(describe_stop(recorder_->writer()))});
+  simulation.record().remarks.push_back(
+      fmt::format("Trace: {} records, which `edgevp trace` reads{}{}.", host::show_count(records),
+                  is_complete ? "" : "; ", trace::explain_stop(progress)));
   recorder_.reset();
 }
 

@@ -14,7 +14,7 @@ class Tracing final : public Observer {
 
   void check(Simulation& simulation) const override;
   void begin(Simulation& simulation) override;
-  void finish(Simulation& simulation, Json& result) override;
+  void end(Simulation& simulation) override;
 
  private:
   std::optional<trace::Recorder> recorder_;

@@ -1,7 +1,5 @@
 #include "platform/jobs/traffic_counters.h"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 
 #include "models/cpu/timing/config.h"
@@ -93,16 +91,13 @@ double TrafficCounters::busy_seconds(const Device& counters) const {
   return std::min(to_seconds(counters.answering.total()) * scale, to_seconds(last_end_));
 }
 
-Json TrafficCounters::to_json() const {
-  Json all = Json::object();
+results::Named<results::Device> TrafficCounters::totals() const {
+  results::Named<results::Device> all;
   for (const auto& [name, counters] : devices_) {
     const std::uint64_t lines =
         (counters.estimated_bytes + timing::kLineBytes - 1) / timing::kLineBytes;
-    all[name] = {{"busy_seconds", busy_seconds(counters)},
-                 {"bytes_read", counters.bytes_read},
-                 {"bytes_written", counters.bytes_written},
-                 {"transactions", counters.transactions + lines},
-                 {"estimated", lines != 0}};
+    all[name] = {busy_seconds(counters), counters.bytes_read, counters.bytes_written,
+                 counters.transactions + lines, lines != 0};
   }
   return all;
 }

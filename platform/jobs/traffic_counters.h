@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "models/common/probe.h"
-#include "platform/host/json.h"
+#include "platform/results/run.h"
 
 namespace edgevp::jobs {
 
@@ -33,7 +33,8 @@ class TrafficCounters : public Probe {
   void busy(std::string_view device, std::string_view activity, Picoseconds start,
             Picoseconds end) override;
 
-  Json to_json() const;
+  results::Named<results::Device> totals() const;
+  Json to_json() const { return results::encode(totals()); }
 
  private:
   struct Device {

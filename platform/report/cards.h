@@ -1,25 +1,27 @@
 /// The sections of report.html. Each gives nothing for a result that has nothing to put in it.
 #pragma once
 
-#include "platform/report/field.h"
+#include "platform/devices/pim/results.h"
 #include "platform/report/plot.h"
+#include "platform/results/result.h"
 
 namespace edgevp::report {
 
-Markup timeline_card(const Field& result);
+Markup timeline_card(const results::Result& result);
 /// The loss curve and the time of each layer.
-Markup network_cards(const Field& result);
+Markup network_cards(const results::Result& result);
 /// The bus, secure memory, the accelerators, the core and the firmware's profile.
-Markup hardware_cards(const Field& result);
-Markup match_cards(const Field& match);
+Markup hardware_cards(const results::Result& result);
+Markup match_cards(const results::Match& match);
 /// The answers of `explore`.
-Markup sweep_cards(const Field& result);
+Markup sweep_cards(const results::Result& result);
 /// Its Pareto front, and the effect of each key that it varied.
-Markup sweep_plot_cards(const Field& result);
-Markup parameter_card(const Field& result);
+Markup sweep_plot_cards(const results::Result& result);
+Markup parameter_card(const results::Result& result);
 
 /// A line of at most a few hundred points; for a longer run, of means, after a band of their range.
-std::vector<Series> loss_series(const Field& loss, const std::string& name, const char* colour);
+std::vector<Series> loss_series(const std::vector<double>& loss, const std::string& name,
+                                const char* colour);
 Markup loss_plot(const std::vector<Series>& all);
 
 }  // namespace edgevp::report

@@ -35,8 +35,8 @@ Cell compared_cell(const Entry& entry, const Entry& first) {
 }
 
 /// A column for each run, and a row for whatever any of them has.
-Sheet side_by_side(const Runs& runs, const char* corner, Entries (*entries_of)(const Field&),
-                   bool only_differences = false) {
+Sheet side_by_side(const Runs& runs, const char* corner,
+                   Entries (*entries_of)(const results::Result&), bool only_differences = false) {
   std::vector<std::string> header{corner};
   std::vector<std::string> order;
   std::map<std::string, Entries> rows;
@@ -65,52 +65,54 @@ Sheet side_by_side(const Runs& runs, const char* corner, Entries (*entries_of)(c
   return sheet;
 }
 
-Entries figure_entries(const Field& result) {
-  Entries entries{{"Status", result["status"].text()}};
+Entries figure_entries(const results::Result& result) {
+  Entries entries{{"Status", result.status}};
   for (const Headline& headline : headlines(result)) {
     entries.push_back({headline.label, headline.value, headline.cost});
   }
   return entries;
 }
 
-Entries layer_entries(const Field& result) {
+Entries layer_entries(const results::Result& result) {
   Entries entries;
-  for (const Field& layer : result["layers"].items()) {
-    if (const double seconds = sum_of(phases_of(layer)); seconds > 0) {
+  for (const results::Layer& layer : result.layers) {
+    if (const double seconds = layer.seconds(); seconds > 0) {
       entries.push_back({"layer " + layer_name(layer),
-                         fmt::format("{}: {}", layer["device"].text(), host::show_seconds(seconds)),
+                         fmt::format("{}: {}", layer.device, host::show_seconds(seconds)),
                          seconds});
     }
   }
   return entries;
 }
 
-Entries traffic_entries(const Field& result) {
+Entries traffic_entries(const results::Result& result) {
   Entries entries;
-  for (const Field& device : main_devices(result)) {
-    const double bytes = device["bytes_read"].number() + device["bytes_written"].number();
-    entries.push_back({device.key(),
-                       estimate_mark(device) + host::show_quantity(bytes, host::Dimension::size),
-                       bytes});
+  for (const auto& [name, device] : main_devices(result)) {
+    const auto bytes = static_cast<double>(device.bytes_read + device.bytes_written);
+    entries.push_back(
+        {name, estimate_mark(device) + host::show_quantity(bytes, host::Dimension::size), bytes});
   }
   return entries;
 }
 
-Entries setting_entries(const Field& result) {
+Entries setting_entries(const results::Result& result) {
   Entries entries{{"command", title_of(result)},
-                  {"version", result["version"].text()},
-                  {"platform", result["platform"].text()},
-                  {"timing", result["timing"].text()}};
-  for (const char* key : {"steps", "batch", "seed", "test_samples"}) {
-    if (result[key]) {
-      entries.push_back({key, fmt::format("{}", result[key].number())});
+                  {"version", result.version},
+                  {"platform", result.platform},
+                  {"timing", result.timing}};
+  for (const auto& [key, value] : {std::pair{"steps", result.steps},
+                                   {"batch", result.batch},
+                                   {"seed", result.seed},
+                                   {"test_samples", result.test_samples}}) {
+    if (value) {
+      entries.push_back({key, std::to_string(*value)});
     }
   }
-  for (const Field& layer : result["layers"].items()) {
-    entries.push_back({fmt::format("layer {} on", layer["index"].count()), layer["device"].text()});
+  for (const results::Layer& layer : result.layers) {
+    entries.push_back({fmt::format("layer {} on", layer.index), layer.device});
   }
-  for (const Field& parameter : result["parameters"].items()) {
-    entries.push_back({parameter.key(), parameter.text()});
+  for (const auto& [key, value] : result.parameters) {
+    entries.push_back({key, value});
   }
   return entries;
 }
@@ -136,15 +138,15 @@ Markup phase_chart(const Runs& runs) {
   std::vector<Bar> bars;
   for (const auto& [name, result] : runs) {
     std::vector<Part> phases = phases_of({});
-    for (const Field& layer : result["layers"].items()) {
+    for (const results::Layer& layer : result.layers) {
       const std::vector<Part> own = phases_of(layer);
       for (std::size_t phase = 0; phase < own.size(); ++phase) {
         phases[phase].value += own[phase].value;
       }
     }
     phases.insert(phases.begin(),
-                  {"input", phase_colour("input"), result["input_seconds"].number()});
-    const double whole = std::max(sum_of(phases), result["step_seconds"].number());
+                  {"input", phase_colour("input"), result.input_seconds.value_or(0)});
+    const double whole = std::max(sum_of(phases), result.step_seconds.value_or(0));
     bars.push_back({name, "", phases, whole > 0 ? host::show_seconds(whole) : "-"});
   }
   return bar_chart({"phase-times", "Time of each run's step, by phase"}, host::Dimension::time,
@@ -165,11 +167,13 @@ std::string comparison_page(const Runs& runs) {
   std::vector<Series> losses;
   Markup commands;
   for (const auto& [name, result] : runs) {
-    losses.push_back(loss_series(result["loss"], name, nth_colour(losses.size())).back());
+    losses.push_back(
+        loss_series(result.loss.value_or(std::vector<double>{}), name, nth_colour(losses.size()))
+            .back());
     losses.front().wide = true;
-    commands += styled("p", "",
-                       styled("strong", "", name + ": ") +
-                           command_words(host::shell_join(result["command"].texts())));
+    commands +=
+        styled("p", "",
+               styled("strong", "", name + ": ") + command_words(host::shell_join(result.command)));
   }
   const auto table_card = [&runs](const ComparedTable& table, const Markup& chart = {}) {
     return card(

@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "platform/report/field.h"
+#include "platform/results/result.h"
 
 namespace edgevp::report {
 
 struct NamedResult {
   std::string name;
-  Field result;
+  results::Result result;
 };
 
 /// Results side by side, with ratios to the first.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "platform/devices/pim/results.h"
 #include "platform/host/units.h"
 
 namespace edgevp::report {
@@ -12,102 +13,105 @@ namespace {
 
 class HeadlineList {
  public:
-  void add(const Field& field, std::string label, std::string value, std::string note = {}) {
-    if (field) {
-      all.push_back({field.key(), std::move(label), std::move(value), std::move(note)});
+  void add(std::string key, std::string label, std::string value, std::string note) {
+    all.push_back({std::move(key), std::move(label), std::move(value), std::move(note)});
+  }
+
+  void add_time(const char* key, std::optional<double> seconds, const char* label,
+                std::string note) {
+    if (seconds) {
+      all.push_back({key, label, host::show_seconds(*seconds), std::move(note), *seconds});
     }
   }
 
-  void add_time(const Field& field, std::string label, std::string note) {
-    add(field, std::move(label), host::show_seconds(field.number()), std::move(note));
-    if (field) {
-      all.back().cost = field.number();
+  /// Of a run or a point.
+  void add_quality(const auto& owner, std::optional<results::Count> samples) {
+    const std::string note = samples ? "on " + show_amount(*samples, "sample") : "";
+    if (owner.test_accuracy) {
+      add("test_accuracy", "Test accuracy", show_percent(*owner.test_accuracy, 2), note);
+    }
+    if (owner.test_rmse) {
+      add("test_rmse", "Test RMSE", fmt::format("{:.5g}", *owner.test_rmse), note);
     }
   }
 
-  void add_quality(const Field& owner) {
-    const std::string samples =
-        owner["test_samples"] ? "on " + show_amount(owner["test_samples"].count(), "sample") : "";
-    const Field accuracy = owner["test_accuracy"];
-    add(accuracy, "Test accuracy", show_percent(accuracy.number(), 2), samples);
-    add(owner["test_rmse"], "Test RMSE", fmt::format("{:.5g}", owner["test_rmse"].number()),
-        samples);
-  }
-
-  void add_secure_memory(const Field& bytes, std::string note) {
-    if (bytes.count() > 0) {
-      add(bytes, "Secure memory", host::show_bytes(bytes.count()), std::move(note));
+  void add_secure_memory(const char* key, std::uint64_t bytes, std::string note) {
+    if (bytes > 0) {
+      add(key, "Secure memory", host::show_bytes(bytes), std::move(note));
     }
   }
 
   std::vector<Headline> all;
 };
 
-void add_sweep_headlines(HeadlineList& list, const Field& result) {
-  const Field best = result["best"];
-  list.add_time(best["step_seconds"], result["inference"].flag() ? "Best batch" : "Best step",
-                host::show_seconds(best["sample_seconds"].number()) + " a sample");
-  list.add(best["speedup"], "Speed-up", show_ratio(best["speedup"].number()), "over all-cpu");
-  list.add_secure_memory(best["secure_bytes"], "of the best point");
-  list.add_quality(best);
-  const std::vector<Field> points = result["points"].items();
-  const auto succeeded =
-      std::ranges::count(points, "ok", [](const Field& point) { return point["status"].text(); });
-  list.add(result["points"], "Points", host::show_count(points.size()),
-           host::show_count(succeeded) + " succeeded");
-  list.add(result["simulations"], "Simulations", host::show_count(result["simulations"].count()),
-           host::show_count(result["reused"].count()) + " kept from before");
+void add_sweep_headlines(HeadlineList& list, const results::Result& result) {
+  const results::Point best = result.best.value_or(results::Point{});
+  list.add_time("step_seconds", best.step_seconds, result.inference ? "Best batch" : "Best step",
+                host::show_seconds(best.sample_seconds.value_or(0)) + " a sample");
+  if (best.speedup) {
+    list.add("speedup", "Speed-up", show_ratio(*best.speedup), "over all-cpu");
+  }
+  list.add_secure_memory("secure_bytes", best.secure_bytes.value_or(0), "of the best point");
+  list.add_quality(best, {});
+  list.add("points", "Points", host::show_count(result.points.size()),
+           host::show_count(std::ranges::count(result.points, "ok", &results::Point::status)) +
+               " succeeded");
+  list.add("simulations", "Simulations", host::show_count(result.simulations),
+           host::show_count(result.reused) + " kept from before");
 }
 
-void add_match_headlines(HeadlineList& list, const Field& match) {
-  const auto sample = [](const Field& index) { return host::show_count(index.count()); };
-  const Field neighbour = match["neighbour"];
-  list.add(match["index"], neighbour ? "Closest pair" : "Best match",
-           sample(match["index"]) + (neighbour ? " and " + sample(neighbour) : ""),
-           fmt::format("{} of {}", neighbour ? "starts of windows" : "start of a window",
-                       sample(match["window"])));
-  list.add(match["distance"], "Distance", fmt::format("{:.5g}", match["distance"].number()),
-           "z-normalised Euclidean");
-  const Field discord = match["discord"];
-  list.add(discord, "Discord", sample(discord["index"]),
-           fmt::format("{:.5g} from its nearest window", discord["distance"].number()));
+void add_match_headlines(HeadlineList& list, const results::Match& match) {
+  list.add("index", match.neighbour ? "Closest pair" : "Best match",
+           host::show_count(match.index) +
+               (match.neighbour ? " and " + host::show_count(*match.neighbour) : ""),
+           fmt::format("{} of {}", match.neighbour ? "starts of windows" : "start of a window",
+                       host::show_count(match.window)));
+  list.add("distance", "Distance", fmt::format("{:.5g}", match.distance), "z-normalised Euclidean");
+  if (match.discord) {
+    list.add("discord", "Discord", host::show_count(match.discord->index),
+             fmt::format("{:.5g} from its nearest window", match.discord->distance));
+  }
 }
 
-void add_run_headlines(HeadlineList& list, const Field& result) {
-  std::string steps = show_amount(result["steps"].count(), "step");
-  if (result["batch"]) {
-    steps += ", batch " + host::show_count(result["batch"].count());
+void add_run_headlines(HeadlineList& list, const results::Result& result) {
+  std::string steps = show_amount(result.steps.value_or(0), "step");
+  if (result.batch) {
+    steps += ", batch " + host::show_count(*result.batch);
   }
-  list.add_time(result["step_seconds"], "Step", steps);
-  list.add_time(result["sample_seconds"], "Inference", "for one sample");
-  if (const std::vector<Field> loss = result["loss"].items(); !loss.empty()) {
-    list.add(loss.back(), "Last loss", fmt::format("{:.4g}", loss.back().number()),
-             fmt::format("{:.4g} at first", loss.front().number()));
+  list.add_time("step_seconds", result.step_seconds, "Step", steps);
+  list.add_time("sample_seconds", result.sample_seconds, "Inference", "for one sample");
+  if (result.loss && !result.loss->empty() && std::isfinite(result.loss->back())) {
+    list.add("loss", "Last loss", fmt::format("{:.4g}", result.loss->back()),
+             fmt::format("{:.4g} at first", result.loss->front()));
   }
-  list.add_quality(result);
-  add_match_headlines(list, result["match"]);
-  list.add_secure_memory(result["secure"]["peak_bytes"],
-                         "of " + host::show_bytes(result["secure"]["memory_bytes"].count()));
-  list.add_time(result["sim_seconds"], "Simulated time",
-                fmt::format("{} on the host", host::show_seconds(result["host_seconds"].number())));
+  list.add_quality(result, result.test_samples);
+  if (const auto match = result.more.find<results::Match>(results::Match::kKey)) {
+    add_match_headlines(list, *match);
+  }
+  if (result.secure) {
+    list.add_secure_memory("peak_bytes", result.secure->peak_bytes,
+                           "of " + host::show_bytes(result.secure->memory_bytes.value_or(0)));
+  }
+  list.add_time("sim_seconds", result.sim_seconds, "Simulated time",
+                host::show_seconds(result.host_seconds.value_or(0)) + " on the host");
 }
 
 }  // namespace
 
-std::vector<Headline> headlines(const Field& result) {
+std::vector<Headline> headlines(const results::Result& result) {
   HeadlineList list;
-  (result["points"] ? add_sweep_headlines : add_run_headlines)(list, result);
+  (result.is_sweep() ? add_sweep_headlines : add_run_headlines)(list, result);
   return list.all;
 }
 
-std::string title_of(const Field& result) {
+std::string title_of(const results::Result& result) {
   const std::map<std::string, std::string> activities{{"train", "Training"},
                                                       {"eval", "Evaluating"},
                                                       {"match", "Searching"},
                                                       {"explore", "Exploring"},
                                                       {"run", "Running"}};
-  const std::string command = result["command"].at(1).text();
-  const std::string subject = result["command"].at(2).text();
+  const std::string command = result.word(1);
+  const std::string subject = result.word(2);
   const auto known = activities.find(command);
   const std::string activity = known == activities.end() ? "edgevp " + command : known->second;
   return subject.empty() || subject.starts_with('-')

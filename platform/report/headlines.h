@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "platform/report/field.h"
+#include "platform/results/result.h"
 
 namespace edgevp::report {
 
@@ -16,10 +16,10 @@ struct Headline {
   double cost = 0;  ///< The value as a number, if a ratio between two runs' values means something.
 };
 
-std::vector<Headline> headlines(const Field& result);
+std::vector<Headline> headlines(const results::Result& result);
 
 /// Such as "Training lenet.cfg".
-std::string title_of(const Field& result);
+std::string title_of(const results::Result& result);
 
 /// A share, where 1 is all of it: "12.5%".
 std::string show_percent(double share, int decimals = 1);

@@ -7,72 +7,75 @@ namespace edgevp::report {
 namespace {
 
 /// [low, high] pairs that cover `length` samples evenly.
-Series envelope(const Field& pairs, double length) {
+Series envelope(const results::Match::Envelope& all, double length) {
   Series band{.shape = Series::Shape::band};
-  const std::vector<Field> all = pairs.items();
   for (std::size_t index = 0; index < all.size(); ++index) {
-    if (const Field& pair = all[index]; pair.at(0) && pair.at(1)) {
+    if (const auto& pair = all[index]; pair.size() == 2 && std::isfinite(pair[0] + pair[1])) {
       band.data.push_back(
           {.x = length * static_cast<double>(index) / static_cast<double>(all.size()),
-           .y = pair.at(0).number(),
-           .top = pair.at(1).number()});
+           .y = pair[0],
+           .top = pair[1]});
     }
   }
   return band;
 }
 
 /// Values that cover `length` samples evenly.
-Series window_line(const Field& values, double length, const char* name, const char* colour) {
+Series window_line(const std::vector<double>& all, double length, const char* name,
+                   const char* colour) {
   Series line{name, colour};
-  const std::vector<Field> all = values.items();
   line.data.reserve(all.size());
   for (std::size_t index = 0; index < all.size(); ++index) {
     line.data.push_back({length * static_cast<double>(index) / static_cast<double>(all.size()),
-                         all[index].number()});
+                         std::isfinite(all[index]) ? all[index] : 0});
   }
   return line;
 }
 
 /// The windows that were found, behind `band`.
-std::vector<Series> with_findings(const Field& match, double length, const Series& band) {
+std::vector<Series> with_findings(const results::Match& match, double length, const Series& band) {
   std::vector<Series> all;
-  const auto add = [&](const Field& start, const char* name, const char* colour) {
+  const auto add = [&](std::optional<results::Count> start, const char* name, const char* colour) {
     if (start) {
-      const std::string text = fmt::format("{} at {}", name, host::show_count(start.count()));
-      all.push_back({text,
-                     colour,
-                     Series::Shape::stretch,
-                     {{start.number(), 0, text}, {start.number() + length}}});
+      const std::string text = fmt::format("{} at {}", name, host::show_count(*start));
+      all.push_back(
+          {text,
+           colour,
+           Series::Shape::stretch,
+           {{static_cast<double>(*start), 0, text}, {static_cast<double>(*start) + length}}});
     }
   };
-  add(match["index"], "best match", kOrange);
-  add(match["neighbour"], "its neighbour", kGreen);
-  add(match["discord"]["index"], "discord", kRed);
+  add(match.index, "best match", kOrange);
+  add(match.neighbour, "its neighbour", kGreen);
+  add(match.discord ? std::optional(match.discord->index) : std::nullopt, "discord", kRed);
   all.push_back(band);
   return all;
 }
 
 }  // namespace
 
-Markup match_cards(const Field& match) {
+Markup match_cards(const results::Match& match) {
   using Range = PlotAxis::Range;
-  const double length = match["series_length"].number();
-  const double window = match["window"].number();
+  if (match.series.empty()) {
+    return {};
+  }
+  const auto length = static_cast<double>(match.series_length);
+  const auto window = static_cast<double>(match.window);
   const auto along = [](const char* title) {
     return PlotAxis{.title = title, .range = Range::exact, .whole = true};
   };
-  const Markup series = plot({"match-series", "The series, with its match", kFullWidth},
-                             along("sample"), {"value", Range::rounded},
-                             with_findings(match, window, envelope(match["series"], length)));
-  const Markup windows = plot(
-      {"match-window", "The best match over what it matches"}, along("sample of the window"),
-      {"z-normalised value", Range::rounded},
-      {window_line(match["query"], window, match["neighbour"] ? "its neighbour" : "query", kGreen),
-       window_line(match["best"], window, "best match", kOrange)});
+  const Markup series =
+      plot({"match-series", "The series, with its match", kFullWidth}, along("sample"),
+           {"value", Range::rounded}, with_findings(match, window, envelope(match.series, length)));
+  const Markup windows =
+      plot({"match-window", "The best match over what it matches"}, along("sample of the window"),
+           {"z-normalised value", Range::rounded},
+           {window_line(match.query, window, match.neighbour ? "its neighbour" : "query", kGreen),
+            window_line(match.best, window, "best match", kOrange)});
   const Markup profile =
       plot({"match-profile", "The matrix profile"}, along("start of the window"),
            {"distance to the nearest other window"},
-           with_findings(match, 0, envelope(match["profile"], length - window + 1)));
+           with_findings(match, 0, envelope(match.profile, length - window + 1)));
   return card("series", "Series", Width::full, styled("div", "scrolls", series)) +
          card("window", "Best match", Width::half, windows) +
          card("matrix-profile", "Matrix profile", Width::half, profile);

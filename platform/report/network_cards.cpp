@@ -10,38 +10,37 @@
 namespace edgevp::report {
 namespace {
 
-Markup layer_chart(const Field& result) {
+Markup layer_chart(const results::Result& result) {
   std::vector<Bar> bars;
-  if (const double input = result["input_seconds"].number(); input > 0) {
+  if (const double input = result.input_seconds.value_or(0); input > 0) {
     bars.push_back(
         {"input", "cpu", {{"input", phase_colour("input"), input}}, host::show_seconds(input)});
   }
-  for (const Field& layer : result["layers"].items()) {
+  for (const results::Layer& layer : result.layers) {
     const std::vector<Part> phases = phases_of(layer);
-    bars.push_back(
-        {layer_name(layer), layer["device"].text(), phases, host::show_seconds(sum_of(phases))});
+    bars.push_back({layer_name(layer), layer.device, phases, host::show_seconds(sum_of(phases))});
   }
   return bar_chart({"layer-times", "Time of each layer, by phase"}, host::Dimension::time, bars);
 }
 
 }  // namespace
 
-std::vector<Series> loss_series(const Field& loss, const std::string& name, const char* colour) {
+std::vector<Series> loss_series(const std::vector<double>& loss, const std::string& name,
+                                const char* colour) {
   constexpr std::size_t kMostPoints = 200;
-  const std::vector<Field> steps = loss.items();
-  const std::size_t group = (steps.size() + kMostPoints - 1) / kMostPoints;
+  const std::size_t group = (loss.size() + kMostPoints - 1) / kMostPoints;
   Series range{"", colour, Series::Shape::shade};
   Series line{name, colour};
-  for (std::size_t first = 0; first < steps.size(); first += group) {
-    const std::size_t end = std::min(first + group, steps.size());
+  for (std::size_t first = 0; first < loss.size(); first += group) {
+    const std::size_t end = std::min(first + group, loss.size());
     Datum extremes{.x = static_cast<double>(first + 1 + end) / 2, .y = HUGE_VAL, .top = -HUGE_VAL};
     double sum = 0;
     double count = 0;
     for (std::size_t step = first; step < end; ++step) {
-      if (steps[step]) {
-        extremes.y = std::min(extremes.y, steps[step].number());
-        extremes.top = std::max(extremes.top, steps[step].number());
-        sum += steps[step].number();
+      if (std::isfinite(loss[step])) {
+        extremes.y = std::min(extremes.y, loss[step]);
+        extremes.top = std::max(extremes.top, loss[step]);
+        sum += loss[step];
         ++count;
       }
     }
@@ -76,15 +75,16 @@ Markup loss_plot(const std::vector<Series>& all) {
               all);
 }
 
-Markup network_cards(const Field& result) {
-  const std::vector<Series> loss = loss_series(result["loss"], "", kBlue);
+Markup network_cards(const results::Result& result) {
+  const std::vector<Series> loss =
+      loss_series(result.loss.value_or(std::vector<double>{}), "", kBlue);
   return card("loss", "Loss", Width::half, loss_plot(loss),
               loss.front().data.empty()
                   ? ""
                   : "The line is the mean of a few steps at a time, and the band is their range.") +
          card("layers", "Time of each layer in one " + period_of(result), Width::half,
               layer_chart(result)) +
-         card("layer-table", "Layers", result["step_seconds"] ? Width::full : Width::half,
+         card("layer-table", "Layers", result.step_seconds ? Width::full : Width::half,
               layer_times(result).html(),
               fmt::format("Simulated time, as the mean of a warm {}. Hand-over is the part of a "
                           "layer's time spent passing tensors between devices.",

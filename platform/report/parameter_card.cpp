@@ -32,19 +32,14 @@ Markup trust_badge(const std::string& word) {
 
 }  // namespace
 
-Markup parameter_card(const Field& result) {
-  std::vector<std::string> varied;
-  for (const Field& effect : result["effects"].items()) {
-    varied.push_back(effect["key"].text());
-  }
+Markup parameter_card(const results::Result& result) {
   std::map<std::string, Markup> rows_by_device;
   std::map<std::string, int> counts;
   std::string changed;
-  for (const Field& parameter : result["parameters"].items()) {
-    const std::string key = parameter.key();
-    const bool is_varied = std::ranges::count(varied, key) != 0;
-    const std::string trust = is_varied ? "user" : result["trust"][key].text();
-    const std::string value = is_varied ? "(varied)" : parameter.text();
+  for (const auto& [key, setting] : result.parameters) {
+    const bool is_varied = std::ranges::count(result.effects, key, &results::Effect::key) != 0;
+    const std::string trust = is_varied ? "user" : result.trust.find(key).value_or("");
+    const std::string value = is_varied ? "(varied)" : setting;
     ++counts[trust];
     changed += trust == "user" ? fmt::format(" {}={}", key, value) : "";
     rows_by_device[key.substr(0, key.find('.'))] +=
@@ -68,8 +63,8 @@ Markup parameter_card(const Field& result) {
     groups += styled("div", "group", styled("h3", "", device) + styled("table", "", rows));
   }
   const Markup introduction =
-      Markup(fmt::format("Platform {}, timing {}{}", result["platform"].text(),
-                         result["timing"].text(), changed.empty() ? "." : ", with")) +
+      Markup(fmt::format("Platform {}, timing {}{}", std::string(result.platform),
+                         std::string(result.timing), changed.empty() ? "." : ", with")) +
       styled("code", "", changed);
   return card("parameters", "Parameters, and how far to trust them", Width::full,
               styled("p", "", introduction) + styled("div", "compact", levels.html()) +

@@ -1,7 +1,5 @@
 #include "platform/report/report.h"
 
-#include <nlohmann/json.hpp>
-
 #include <deque>
 #include <fstream>
 #include <set>
@@ -24,7 +22,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view kReportFile = "report.html";
 constexpr std::string_view kComparisonFile = "comparison.html";
 
-/// A result.json from the disk. Making its page is what checks it.
+/// A result.json from the disk. Making its page checks the devices' keys.
 struct SavedResult {
   explicit SavedResult(const fs::path& run) {
     std::error_code unreadable;
@@ -35,18 +33,9 @@ struct SavedResult {
           ? InputError("{} holds no result.json; name the output folder of a run", run.string())
           : InputError("there is no folder {}", run.string());
     }
-    json = host::read_json(file);
-    if (!json.contains("format") || !json["format"].is_number_unsigned() ||
-        (json["format"] <= jobs::kResultFormat && !json.contains("status"))) {
-      throw InputError("{} is not a result of edgevp: it needs a format and a status",
-                       file.string());
-    }
-    if (json["format"] > jobs::kResultFormat) {
-      throw InputError("{} has format {}, and this edgevp reads up to {}; use a newer one",
-                       file.string(), json["format"].dump(), jobs::kResultFormat);
-    }
+    result = results::read(file);
     try {
-      html = result_page(Field(json));
+      html = result_page(result);
     } catch (const InputError& error) {
       throw InputError("{} is damaged: {}", file.string(), error.what());
     }
@@ -54,12 +43,10 @@ struct SavedResult {
 
   fs::path folder() const { return file.has_parent_path() ? file.parent_path() : "."; }
 
-  bool is_refusal() const {
-    return json["status"] == name(Status::refused) && !json.contains("host_seconds");
-  }
+  bool is_refusal() const { return result.status == name(Status::refused) && !result.host_seconds; }
 
   fs::path file;
-  Json json;
+  results::Result result;
   std::string html;
 };
 
@@ -70,8 +57,8 @@ std::vector<NamedResult> name_results(const std::deque<SavedResult>& saved) {
   std::set<std::string> names;
   for (const SavedResult& run : saved) {
     const fs::path path = run.file.filename() == jobs::kResultFile ? run.folder() : run.file;
-    by_name.push_back({path.filename(), Field(run.json)});
-    by_path.push_back({path, Field(run.json)});
+    by_name.push_back({path.filename(), run.result});
+    by_path.push_back({path, run.result});
     names.insert(path.filename());
   }
   return names.size() == saved.size() ? by_name : by_path;
@@ -84,19 +71,16 @@ bool is_report(const fs::path& file) {
 }
 
 std::string text_of(const SavedResult& run) {
-  const Field result(run.json);
-  const std::string status = result["status"].text();
-  if (status != "ok") {
-    return headline_lines(result) +
-           host::labelled_line("Status", status + ": " + result["message"].text());
-  }
-  return terminal_summary(run.json, run.folder());
+  const results::Result& result = run.result;
+  return result.ok() ? terminal_summary(result, run.folder())
+                     : headline_lines(result) +
+                           host::labelled_line("Status", result.status + ": " + result.message);
 }
 
 }  // namespace
 
 fs::path write_report(const Json& result, const fs::path& folder) {
-  host::write_file(folder / kReportFile, result_page(Field(result)));
+  host::write_file(folder / kReportFile, result_page(results::decode<results::Result>(result)));
   return folder / kReportFile;
 }
 

@@ -11,7 +11,7 @@
 namespace edgevp::report {
 namespace {
 
-Markup headline_tiles(const Field& result) {
+Markup headline_tiles(const results::Result& result) {
   Markup tiles;
   for (const Headline& headline : headlines(result)) {
     tiles += styled(
@@ -23,24 +23,24 @@ Markup headline_tiles(const Field& result) {
   return styled("dl", "tiles", tiles) + "\n";
 }
 
-Markup warning_card(const Field& warnings) {
+Markup warning_card(const std::vector<results::Warning>& warnings) {
   Sheet sheet({"count", "first message"});
-  for (const Field& warning : warnings.items()) {
-    sheet.add({host::show_count(warning["count"].count()),
-               {"message", styled("span", "prose", warning["message"].text())}});
+  for (const results::Warning& warning : warnings) {
+    sheet.add(
+        {host::show_count(warning.count), {"message", styled("span", "prose", warning.message)}});
   }
   return card("warnings", "Warnings", Width::full, sheet.html());
 }
 
 /// What only the firmware or a device knows how to say.
-Markup remark_card(const Field& result) {
+Markup remark_card(const results::Result& result) {
   Sheet figures({"figure", "latest value"});
-  for (const Field& figure : result["figures"].items()) {
-    figures.add({{"name", styled("span", "prose", figure.key())},
-                 figure ? fmt::format("{:.8g}", figure.number()) : "-"});
+  for (const auto& [name, value] : result.figures) {
+    figures.add({{"name", styled("span", "prose", name)},
+                 std::isfinite(value) ? fmt::format("{:.8g}", value) : "-"});
   }
   Markup remarks;
-  for (const std::string& remark : result["remarks"].texts()) {
+  for (const std::string& remark : result.remarks) {
     remarks += styled("pre", "", remark);
   }
   return card(
@@ -51,22 +51,24 @@ Markup remark_card(const Field& result) {
 
 }  // namespace
 
-std::string result_page(const Field& result) {
+std::string result_page(const results::Result& result) {
   const std::string title = title_of(result);
-  const std::string status = result["status"].text();
+  const std::string& status = result.status;
   const Markup header =
       styled("h1", "", Markup(title) + badge(status, status == "ok" ? "good" : "bad")) +
-      command_words(host::shell_join(result["command"].texts()));
+      command_words(host::shell_join(result.command));
   const Markup cards =
       card("failure", "What went wrong", Width::full,
-           styled("pre", "wraps", status == "ok" ? "" : result["message"].text())) +
-      headline_tiles(result) + warning_card(result["warnings"]) + sweep_cards(result) +
-      match_cards(result["match"]) + timeline_card(result) + network_cards(result) +
-      hardware_cards(result) + remark_card(result) + parameter_card(result);
+           styled("pre", "wraps", status == "ok" ? "" : result.message)) +
+      headline_tiles(result) + warning_card(result.warnings) + sweep_cards(result) +
+      match_cards(
+          result.more.find<results::Match>(results::Match::kKey).value_or(results::Match{})) +
+      timeline_card(result) + network_cards(result) + hardware_cards(result) + remark_card(result) +
+      parameter_card(result);
   return page(title, header, cards,
               fmt::format("From the result.json of edgevp {}. Times are simulated, except those on "
                           "the host.",
-                          result["version"].text()));
+                          result.version));
 }
 
 }  // namespace edgevp::report

@@ -7,16 +7,16 @@
 
 namespace edgevp::report {
 
-std::string period_of(const Field& result) {
-  return result["step_seconds"] ? "step" : "batch";
+std::string period_of(const results::Result& result) {
+  return result.step_seconds ? "step" : "batch";
 }
 
-std::vector<Part> phases_of(const Field& layer) {
-  std::vector<Part> phases;
-  for (const std::string phase : {"forward", "backward", "update"}) {
-    phases.push_back({phase, phase_colour(phase), layer[phase + "_seconds"].number()});
-  }
-  return phases;
+std::vector<Part> phases_of(const results::Layer& layer) {
+  const auto part = [](const char* phase, std::optional<double> seconds) {
+    return Part{phase, phase_colour(phase), seconds.value_or(0)};
+  };
+  return {part("forward", layer.forward_seconds), part("backward", layer.backward_seconds),
+          part("update", layer.update_seconds)};
 }
 
 double sum_of(const std::vector<Part>& parts) {
@@ -27,72 +27,70 @@ double sum_of(const std::vector<Part>& parts) {
   return sum;
 }
 
-std::string layer_name(const Field& layer) {
-  return fmt::format("{} {}", layer["index"].count(), layer["type"].text());
+std::string layer_name(const results::Layer& layer) {
+  return fmt::format("{} {}", layer.index, layer.type);
 }
 
-Sheet layer_times(const Field& result) {
+Sheet layer_times(const results::Result& result) {
   Sheet sheet({"layer", "type", "device", "output", "forward", "backward", "update", "total",
                "share", "hand-over"});
-  const double input = result["input_seconds"].number();
+  const double input = result.input_seconds.value_or(0);
   double whole = input;
-  for (const Field& layer : result["layers"].items()) {
-    whole += sum_of(phases_of(layer));
+  for (const results::Layer& layer : result.layers) {
+    whole += layer.seconds();
   }
   if (whole <= 0) {
     return sheet;
   }
-  whole = std::max(whole, result["step_seconds"].number());
+  whole = std::max(whole, result.step_seconds.value_or(0));
 
   const auto time = [](double seconds) { return seconds == 0 ? "" : host::show_seconds(seconds); };
   // Without training, the forward pass is the total.
-  const auto total = [&](double seconds) { return result["step_seconds"] ? time(seconds) : ""; };
+  const auto total = [&](double seconds) { return result.step_seconds ? time(seconds) : ""; };
   if (input > 0) {
     sheet.add(
         {"", "input", "cpu", "", time(input), "", "", total(input), show_percent(input / whole)});
   }
-  for (const Field& layer : result["layers"].items()) {
-    std::vector<std::uint64_t> shape;
-    std::ranges::transform(layer["output"].items(), std::back_inserter(shape), &Field::count);
+  for (const results::Layer& layer : result.layers) {
     const std::vector<Part> phases = phases_of(layer);
-    sheet.add({std::to_string(layer["index"].count()), layer["type"].text(), layer["device"].text(),
-               fmt::to_string(fmt::join(shape, "x")), time(phases[0].value), time(phases[1].value),
-               time(phases[2].value), total(sum_of(phases)), show_percent(sum_of(phases) / whole),
-               time(layer["handover_seconds"].number())});
+    sheet.add({std::to_string(layer.index), layer.type, layer.device,
+               fmt::to_string(fmt::join(layer.output, "x")), time(phases[0].value),
+               time(phases[1].value), time(phases[2].value), total(layer.seconds()),
+               show_percent(layer.seconds() / whole), time(layer.handover_seconds.value_or(0))});
   }
   return sheet;
 }
 
-std::vector<Field> active_devices(const Field& result) {
-  std::vector<Field> devices = result["devices"].items();
-  std::erase_if(devices, [](const Field& device) {
-    return device["transactions"].count() == 0 || device.key() == "monitor";
+Devices active_devices(const results::Result& result) {
+  Devices devices = result.devices;
+  std::erase_if(devices, [](const auto& device) {
+    return device.second.transactions == 0 || device.first == "monitor";
   });
   return devices;
 }
 
-std::vector<Field> main_devices(const Field& result) {
-  std::vector<Field> devices = active_devices(result);
-  std::erase_if(devices, [](const Field& device) {
-    return device.key().starts_with("gic_") || device.key().ends_with("uart");
+Devices main_devices(const results::Result& result) {
+  Devices devices = active_devices(result);
+  std::erase_if(devices, [](const auto& device) {
+    return device.first.starts_with("gic_") || device.first.ends_with("uart");
   });
   return devices;
 }
 
-std::string estimate_mark(const Field& device) {
-  return device["estimated"].flag() ? "~" : "";
+std::string estimate_mark(const results::Device& device) {
+  return device.estimated ? "~" : "";
 }
 
-Sheet bus_traffic(const Field& result, const std::vector<Field>& devices) {
+Sheet bus_traffic(const results::Result& result, const Devices& devices) {
   Sheet sheet({"device", "busy", "read", "written", "transactions"});
-  const double whole = result["sim_seconds"].number();
-  for (const Field& device : devices) {
+  const double whole = result.sim_seconds.value_or(0);
+  for (const auto& [name, device] : devices) {
     const std::string about = estimate_mark(device);
-    const double busy = device["busy_seconds"].number();
-    sheet.add({device.key(), busy > 0 && whole > 0 ? about + show_percent(busy / whole) : "-",
-               about + host::show_bytes(device["bytes_read"].count()),
-               about + host::show_bytes(device["bytes_written"].count()),
-               about + host::show_count(device["transactions"].count())});
+    const double busy = device.busy_seconds;
+    sheet.add({name, busy > 0 && whole > 0 ? about + show_percent(busy / whole) : "-",
+               about + host::show_bytes(device.bytes_read),
+               about + host::show_bytes(device.bytes_written),
+               about + host::show_count(device.transactions)});
   }
   return sheet;
 }

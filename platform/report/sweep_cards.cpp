@@ -19,25 +19,25 @@ Markup paragraphs(const std::vector<std::string>& lines) {
   return all;
 }
 
-Markup best_card(const Field& result) {
-  const Field best = result["best"];
+Markup best_card(const results::Result& result) {
+  const auto& best = result.best;
   if (!best) {
     return {};
   }
-  const Field neck = result["bottleneck"];
-  return card("best", "Best point: " + point_name(best), Width::full,
-              styled("p", "", neck ? "Bottleneck: " + bottleneck_sentence(neck) + '.' : "") +
-                  styled("pre", "wraps", command_words(best["command"].text())));
+  const auto& neck = result.bottleneck;
+  return card("best", "Best point: " + point_name(*best), Width::full,
+              styled("p", "", neck ? "Bottleneck: " + bottleneck_sentence(*neck) + '.' : "") +
+                  styled("pre", "wraps", command_words(best->command)));
 }
 
-Markup ranking_card(const Field& result) {
+Markup ranking_card(const results::Result& result) {
   const Ranking ranked = ranking(result, kLeadersOnPage);
   if (ranked.sheet.empty()) {
     return {};
   }
   std::set<std::string> used;
-  for (const Field& point : ranked_points(result)) {
-    std::ranges::copy(point["place"].texts(), std::inserter(used, used.end()));
+  for (const results::Point& point : ranked_points(result)) {
+    std::ranges::copy(point.place, std::inserter(used, used.end()));
   }
   std::vector<Part> devices;
   devices.reserve(used.size());
@@ -53,7 +53,7 @@ Markup ranking_card(const Field& result) {
 
 }  // namespace
 
-Markup sweep_cards(const Field& result) {
+Markup sweep_cards(const results::Result& result) {
   return best_card(result) +
          card("flips", "Verdicts that depend on assumed parameters", Width::full,
               paragraphs(flip_lines(result, kLeadersOnPage))) +

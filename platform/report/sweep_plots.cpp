@@ -22,33 +22,32 @@ constexpr std::size_t kMostBars = 40;
 
 /// The points that succeeded. They are plotted by the time of a step, unless their batches differ.
 struct TimedPoints {
-  explicit TimedPoints(const Field& result) : all(ranked_points(result)) {
-    std::erase_if(all, [](const Field& point) {
-      return point["step_seconds"].number() <= 0 || point["sample_seconds"].number() <= 0;
+  explicit TimedPoints(const results::Result& result) : all(ranked_points(result)) {
+    std::erase_if(all, [](const results::Point& point) {
+      return point.step_seconds.value_or(0) <= 0 || point.sample_seconds.value_or(0) <= 0;
     });
-    by_sample = std::ranges::any_of(all, [this](const Field& point) {
-      return point["batch"].number() != all.front()["batch"].number();
-    });
-    title = by_sample                    ? "time of a sample"
-            : result["inference"].flag() ? "time of a batch"
-                                         : "time of a step";
+    by_sample = std::ranges::any_of(
+        all, [this](const results::Point& point) { return point.batch != all.front().batch; });
+    title = by_sample          ? "time of a sample"
+            : result.inference ? "time of a batch"
+                               : "time of a step";
   }
 
-  double seconds(const Field& point) const {
-    return point[by_sample ? "sample_seconds" : "step_seconds"].number();
+  double seconds(const results::Point& point) const {
+    return (by_sample ? point.sample_seconds : point.step_seconds).value_or(0);
   }
 
-  bool differ_in(const char* key) const {
+  bool differ_in(FigureOf figure) const {
     std::set<double> values;
-    for (const Field& point : all) {
-      if (point[key]) {
-        values.insert(point[key].number());
+    for (const results::Point& point : all) {
+      if (const std::optional<double> known = figure(point)) {
+        values.insert(*known);
       }
     }
     return values.size() > 1;
   }
 
-  std::vector<Field> all;
+  std::vector<results::Point> all;
   bool by_sample = false;
   std::string title;
 };
@@ -69,21 +68,21 @@ PlotAxis time_axis(const std::string& title, const std::vector<Series>& all) {
       Dimension::time};
 }
 
-Markup pareto_card(const TimedPoints& points, const std::string& id, const char* key,
+Markup pareto_card(const TimedPoints& points, const std::string& id, FigureOf figure,
                    const PlotAxis& axis, double factor) {
   constexpr std::size_t kMostLabels = 8;
-  if (!points.differ_in(key)) {
+  if (!points.differ_in(figure)) {
     return {};
   }
   std::vector<Series> all{{"beaten by another point", kGrey, Series::Shape::dots},
                           {"on the Pareto front", kBlue, Series::Shape::dots}};
-  for (const Field& point : points.all) {
-    if (point[key]) {
-      std::vector<Datum>& data = all[point["pareto"].flag() ? 1 : 0].data;
+  for (const results::Point& point : points.all) {
+    if (const std::optional<double> known = figure(point)) {
+      std::vector<Datum>& data = all[point.pareto ? 1 : 0].data;
       const std::string name = point_name(point);
-      const double value = point[key].number() * factor;
+      const double value = *known * factor;
       const bool is_labelled =
-          points.all.size() <= kMostLabels || (point["pareto"].flag() && data.size() < kMostLabels);
+          points.all.size() <= kMostLabels || (point.pareto && data.size() < kMostLabels);
       data.push_back({value, points.seconds(point),
                       fmt::format("{}: {}, {} {}", name, host::show_seconds(points.seconds(point)),
                                   axis.title, host::show_quantity(value, axis.dimension)),
@@ -100,10 +99,10 @@ Markup leaders_card(const TimedPoints& points) {
   constexpr std::size_t kMostLeaders = 10;
   std::vector<Bar> bars;
   for (std::size_t index = 0; index < std::min(points.all.size(), kMostLeaders); ++index) {
-    const Field& point = points.all[index];
-    std::string label = point["placement"].text();
+    const results::Point& point = points.all[index];
+    std::string label = point.placement;
     std::string values;
-    for (const std::string& value : point["parameters"].texts()) {
+    for (const auto& [key, value] : point.parameters) {
       values += (values.empty() ? "" : ", ") + value;
     }
     bars.push_back({label,
@@ -117,15 +116,15 @@ Markup leaders_card(const TimedPoints& points) {
 
 /// One --vary.
 struct VariedKey {
-  VariedKey(const Field& effect, const TimedPoints& points) : key(effect["key"].text()) {
+  VariedKey(const results::Effect& effect, const TimedPoints& points) : key(effect.key) {
     // A placement may have been written in many ways, and a point has the usual one.
     std::vector<std::string> spelt;
     if (key == "place") {
       std::ranges::transform(points.all, std::back_inserter(spelt),
-                             [this](const Field& point) { return value_at(point); });
+                             [this](const results::Point& point) { return value_at(point); });
     } else {
-      std::ranges::transform(effect["values"].items(), std::back_inserter(spelt),
-                             [](const Field& value) { return value["value"].text(); });
+      std::ranges::transform(effect.values, std::back_inserter(spelt),
+                             &results::Effect::Value::value);
     }
     std::ranges::copy_if(spelt, std::back_inserter(values),
                          [seen = std::set<std::string>()](const std::string& value) mutable {
@@ -133,12 +132,11 @@ struct VariedKey {
                          });
   }
 
-  std::string value_at(const Field& point) const {
-    if (const Field value = point["parameters"][key]) {
-      return value.text();
-    }
-    return key == "place" ? point["placement"].text()
-                          : point["place"].at(std::strtoul(key.c_str(), nullptr, 10)).text();
+  std::string value_at(const results::Point& point) const {
+    const std::size_t layer = std::strtoul(key.c_str(), nullptr, 10);
+    return point.parameters.find(key).value_or(key == "place"               ? point.placement
+                                               : layer < point.place.size() ? point.place[layer]
+                                                                            : "");
   }
 
   std::string name_of(const std::string& value) const {
@@ -176,7 +174,7 @@ struct EffectLine {
 std::vector<EffectLine> effect_lines(const TimedPoints& points, const VariedKey& varied,
                                      const VariedKey* other) {
   std::map<std::pair<std::string, std::string>, std::vector<double>> times;
-  for (const Field& point : points.all) {
+  for (const results::Point& point : points.all) {
     times[{other != nullptr ? other->value_at(point) : "", varied.value_at(point)}].push_back(
         points.seconds(point));
   }
@@ -258,8 +256,8 @@ Markup effect_bars(const Canvas& canvas, const std::string& title, const VariedK
   return bar_chart(canvas, Dimension::time, bars);
 }
 
-Markup effect_card(const Field& effect, const TimedPoints& points, const VariedKey& varied,
-                   const VariedKey* other) {
+Markup effect_card(const results::Effect& effect, const TimedPoints& points,
+                   const VariedKey& varied, const VariedKey* other) {
   if (varied.values.size() < 2) {
     return {};
   }
@@ -275,18 +273,18 @@ Markup effect_card(const Field& effect, const TimedPoints& points, const VariedK
               axis ? effect_plot(canvas, points.title, *axis, lines)
                    : effect_bars(canvas, points.title, varied, lines),
               fmt::format("On average, its slowest value takes {} the time of its fastest.{}",
-                          show_ratio(effect["ratio"].number()),
+                          show_ratio(effect.ratio),
                           is_cut ? " Only some values are drawn; points.csv has all." : ""));
 }
 
 }  // namespace
 
-Markup sweep_plot_cards(const Field& result) {
+Markup sweep_plot_cards(const results::Result& result) {
   const TimedPoints points(result);
-  const std::vector<Field> effects = result["effects"].items();
+  const std::vector<results::Effect>& effects = result.effects;
   std::vector<VariedKey> keys;
   keys.reserve(effects.size());
-  for (const Field& effect : effects) {
+  for (const results::Effect& effect : effects) {
     keys.emplace_back(effect, points);
   }
   Markup cards = effects.empty() ? leaders_card(points) : Markup();
@@ -296,11 +294,12 @@ Markup sweep_plot_cards(const Field& result) {
   }
   using Range = PlotAxis::Range;
   return cards +
-         pareto_card(points, "pareto", "secure_bytes",
+         pareto_card(points, "pareto", figure_of<&results::Point::secure_bytes>,
                      {"secure memory", Range::from_zero, Dimension::size}, 1) +
-         pareto_card(points, "pareto-accuracy", "test_accuracy",
+         pareto_card(points, "pareto-accuracy", figure_of<&results::Point::test_accuracy>,
                      {"test accuracy (%)", Range::rounded}, 100) +
-         pareto_card(points, "pareto-rmse", "test_rmse", {"test RMSE", Range::rounded}, 1);
+         pareto_card(points, "pareto-rmse", figure_of<&results::Point::test_rmse>,
+                     {"test RMSE", Range::rounded}, 1);
 }
 
 }  // namespace edgevp::report

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kMaxRows = 30;
 constexpr std::size_t kMaxFailures = 10;
 
-std::string ranked_table(const Field& result) {
+std::string ranked_table(const results::Result& result) {
   const Ranking ranked = ranking(result, kMaxRows);
   const std::string table = ranked.sheet.text();
   return fmt::format(
@@ -26,37 +26,37 @@ std::string note_lines(const std::vector<std::string>& lines) {
   return lines.empty() ? "" : fmt::format("{}\n\n", fmt::join(lines, "\n"));
 }
 
-std::string effect_table(const Field& effects) {
+std::string effect_table(const std::vector<results::Effect>& effects) {
   Sheet sheet({"varied", "effect", "mean time a sample, by value"});
-  for (const Field& effect : effects.items()) {
+  for (const results::Effect& effect : effects) {
     std::vector<std::string> values;
-    for (const Field& value : effect["values"].items()) {
-      values.push_back(fmt::format("{}: {}", value["value"].text(),
-                                   host::show_seconds(value["mean_sample_seconds"].number())));
+    for (const auto& value : effect.values) {
+      values.push_back(
+          fmt::format("{}: {}", value.value, host::show_seconds(value.mean_sample_seconds)));
     }
     if (values.size() > kMaxRows) {
       values.erase(values.begin() + kMaxRows / 2, values.end() - kMaxRows / 2);
       values.insert(values.begin() + kMaxRows / 2, "...");
     }
-    sheet.add({effect["key"].text(), show_ratio(effect["ratio"].number()),
-               fmt::to_string(fmt::join(values, ", "))});
+    sheet.add({effect.key, show_ratio(effect.ratio), fmt::to_string(fmt::join(values, ", "))});
   }
   return sheet.text();
 }
 
 }  // namespace
 
-std::string sweep_summary(const Field& result, const std::filesystem::path& out) {
-  const Field best = result["best"];
+std::string sweep_summary(const results::Result& result, const std::filesystem::path& out) {
+  const results::Point best = result.best.value_or(results::Point{});
   return ranked_table(result) + note_lines(flip_lines(result, kMaxRows)) +
-         note_lines(failure_lines(result, kMaxFailures)) + effect_table(result["effects"]) +
+         note_lines(failure_lines(result, kMaxFailures)) + effect_table(result.effects) +
          host::labelled_line("Best", point_name(best)) +
-         host::labelled_line("Bottleneck", bottleneck_sentence(result["bottleneck"])) +
-         host::labelled_line("Repeat it", best["command"].text()) +
-         host::labelled_line("Simulations",
-                             fmt::format("{}, of which {} were kept from before; {}",
-                                         result["simulations"].count(), result["reused"].count(),
-                                         host::show_seconds(result["host_seconds"].number()))) +
+         host::labelled_line(
+             "Bottleneck", bottleneck_sentence(result.bottleneck.value_or(results::Bottleneck{}))) +
+         host::labelled_line("Repeat it", best.command) +
+         host::labelled_line(
+             "Simulations",
+             fmt::format("{}, of which {} were kept from before; {}", result.simulations,
+                         result.reused, host::show_seconds(result.host_seconds.value_or(0)))) +
          host::labelled_line("Output", out.string());
 }
 

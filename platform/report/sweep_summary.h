@@ -3,11 +3,11 @@
 #include <filesystem>
 #include <string>
 
-#include "platform/report/field.h"
+#include "platform/results/result.h"
 
 namespace edgevp::report {
 
 /// A sweep's result.json for the terminal: the ranked table, the effects and the best point.
-std::string sweep_summary(const Field& result, const std::filesystem::path& out);
+std::string sweep_summary(const results::Result& result, const std::filesystem::path& out);
 
 }  // namespace edgevp::report

@@ -13,42 +13,45 @@ namespace {
 
 struct PointFigure {
   const char* heading;
-  const char* key;
+  FigureOf of;
   std::string (*show)(double);
 };
 
 /// Those in which some point has something to say.
-std::vector<PointFigure> point_figures(const std::vector<Field>& points, bool inference) {
+std::vector<PointFigure> point_figures(const std::vector<results::Point>& points, bool inference) {
   std::vector<PointFigure> figures{
-      {inference ? "batch time" : "step", "step_seconds", host::show_seconds},
-      {"a sample", "sample_seconds", host::show_seconds},
-      {"speed-up", "speedup", show_ratio},
-      {"secure memory", "secure_bytes",
+      {inference ? "batch time" : "step", figure_of<&results::Point::step_seconds>,
+       host::show_seconds},
+      {"a sample", figure_of<&results::Point::sample_seconds>, host::show_seconds},
+      {"speed-up", figure_of<&results::Point::speedup>, show_ratio},
+      {"secure memory", figure_of<&results::Point::secure_bytes>,
        [](double bytes) { return host::show_quantity(bytes, host::Dimension::size); }},
-      {"accuracy", "test_accuracy", [](double share) { return show_percent(share, 2); }},
-      {"RMSE", "test_rmse", [](double error) { return fmt::format("{:.4g}", error); }}};
+      {"accuracy", figure_of<&results::Point::test_accuracy>,
+       [](double share) { return show_percent(share, 2); }},
+      {"RMSE", figure_of<&results::Point::test_rmse>,
+       [](double error) { return fmt::format("{:.4g}", error); }}};
   std::erase_if(figures, [&](const PointFigure& figure) {
-    return std::ranges::all_of(points,
-                               [&](const Field& point) { return point[figure.key].number() == 0; });
+    return std::ranges::all_of(
+        points, [&](const results::Point& point) { return figure.of(point).value_or(0) == 0; });
   });
   return figures;
 }
 
 /// On the page, a square for each layer comes first, in its device's colour.
-Cell placement_cell(const Field& point) {
+Cell placement_cell(const results::Point& point) {
   constexpr std::size_t kMostSquares = 32;
-  const std::vector<std::string> devices = point["place"].texts();
+  const std::vector<std::string>& devices = point.place;
   Markup squares;
   for (std::size_t layer = 0; layer < devices.size() && devices.size() <= kMostSquares; ++layer) {
     squares += swatch(device_colour(devices[layer]), fmt::format("{}={}", layer, devices[layer]));
   }
-  return {point["placement"].text(), styled("span", "strip", squares) + point["placement"].text()};
+  return {point.placement, styled("span", "strip", squares) + point.placement};
 }
 
-Cell verdict_of(const Field& flips) {
-  return !flips                  ? Cell()
-         : flips.items().empty() ? Cell("holds", badge("holds", "good"))
-                                 : Cell("FLIPS", badge("flips", "doubt"));
+Cell verdict_of(const std::optional<std::vector<std::string>>& flips) {
+  return !flips           ? Cell()
+         : flips->empty() ? Cell("holds", badge("holds", "good"))
+                          : Cell("FLIPS", badge("flips", "doubt"));
 }
 
 std::vector<std::string> at_most(std::vector<std::string> lines, std::size_t most) {
@@ -61,81 +64,83 @@ std::vector<std::string> at_most(std::vector<std::string> lines, std::size_t mos
 
 }  // namespace
 
-std::string point_name(const Field& point) {
-  std::string name = point["placement"].text();
-  for (const Field& parameter : point["parameters"].items()) {
-    name += fmt::format(", {}={}", parameter.key(), parameter.text());
+std::string point_name(const results::Point& point) {
+  std::string name = point.placement;
+  for (const auto& [key, value] : point.parameters) {
+    name += fmt::format(", {}={}", key, value);
   }
   return name;
 }
 
-std::vector<Field> ranked_points(const Field& result) {
-  std::vector<Field> points = result["points"].items();
-  std::erase_if(points, [](const Field& point) { return point["status"].text() != "ok"; });
+std::vector<results::Point> ranked_points(const results::Result& result) {
+  std::vector<results::Point> points = result.points;
+  std::erase_if(points, [](const results::Point& point) { return point.status != "ok"; });
   return points;
 }
 
-Ranking ranking(const Field& result, std::size_t leaders) {
-  const std::vector<Field> points = ranked_points(result);
-  const std::vector<PointFigure> figures = point_figures(points, result["inference"].flag());
-  const std::vector<Field> varied = result["points"].at(0)["parameters"].items();
+Ranking ranking(const results::Result& result, std::size_t leaders) {
+  const std::vector<results::Point> points = ranked_points(result);
+  const std::vector<PointFigure> figures = point_figures(points, result.inference);
+  const auto varied =
+      result.is_sweep() ? result.points.front().parameters : results::Named<std::string>();
   std::vector<std::string> header{"rank", "placement"};
-  std::ranges::transform(varied, std::back_inserter(header), &Field::key);
+  std::ranges::transform(varied, std::back_inserter(header),
+                         [](const auto& each) { return each.first; });
   std::ranges::transform(figures, std::back_inserter(header), &PointFigure::heading);
   header.insert(header.end(), {"Pareto", "verdict"});
 
   Ranking ranked{Sheet(header)};
   for (std::size_t index = 0; index < points.size(); ++index) {
-    const Field& point = points[index];
-    const bool is_notable = point["pareto"].flag() || !point["flips"].items().empty();
+    const results::Point& point = points[index];
+    const bool is_notable = point.pareto || (point.flips && !point.flips->empty());
     if (index - ranked.hidden >= (is_notable ? 2 * leaders : leaders)) {
       ++ranked.hidden;
       continue;
     }
     std::vector<Cell> row{std::to_string(index + 1), placement_cell(point)};
-    for (const Field& parameter : varied) {
-      row.emplace_back(point["parameters"][parameter.key()].text());
+    for (const auto& [key, first_value] : varied) {
+      row.emplace_back(point.parameters.find(key).value_or(""));
     }
-    for (const auto& [heading, key, show] : figures) {
-      row.emplace_back(point[key] ? show(point[key].number()) : "-");
+    for (const auto& [heading, of, show] : figures) {
+      const std::optional<double> value = of(point);
+      row.emplace_back(value ? show(*value) : "-");
     }
-    row.insert(row.end(), {point["pareto"].flag() ? "yes" : "", verdict_of(point["flips"])});
+    row.insert(row.end(), {point.pareto ? "yes" : "", verdict_of(point.flips)});
     ranked.sheet.add(row);
   }
   return ranked;
 }
 
-std::vector<std::string> flip_lines(const Field& result, std::size_t most) {
+std::vector<std::string> flip_lines(const results::Result& result, std::size_t most) {
   std::vector<std::string> lines;
-  for (const Field& point : result["points"].items()) {
-    for (const std::string& flip : point["flips"].texts()) {
+  for (const results::Point& point : result.points) {
+    for (const std::string& flip : point.flips.value_or(std::vector<std::string>{})) {
       lines.push_back(fmt::format("{}: {}", point_name(point), flip));
     }
   }
   return at_most(std::move(lines), most);
 }
 
-std::vector<std::string> failure_lines(const Field& result, std::size_t most) {
+std::vector<std::string> failure_lines(const results::Result& result, std::size_t most) {
   std::vector<std::string> lines;
-  for (const Field& point : result["points"].items()) {
-    if (const std::string status = point["status"].text(); status != "ok") {
-      const std::string message = point["message"].text();
-      lines.push_back(fmt::format("{}: {}: {}", point_name(point), status,
-                                  message.substr(0, message.find('\n'))));
+  for (const results::Point& point : result.points) {
+    if (point.status != "ok") {
+      lines.push_back(fmt::format("{}: {}: {}", point_name(point), point.status,
+                                  point.message.substr(0, point.message.find('\n'))));
     }
   }
   return at_most(std::move(lines), most);
 }
 
-std::string bottleneck_sentence(const Field& neck) {
-  std::string line = fmt::format("layer {} ({} on {}) takes {} of the time, most of it in {}",
-                                 neck["layer"].count(), neck["type"].text(), neck["device"].text(),
-                                 show_percent(neck["share"].number(), 0), neck["phase"].text());
-  if (const double handover = neck["handover_share"].number(); handover > 0.005) {
-    line += fmt::format("; {} of that is hand-over", show_percent(handover, 0));
+std::string bottleneck_sentence(const results::Bottleneck& neck) {
+  std::string line =
+      fmt::format("layer {} ({} on {}) takes {} of the time, most of it in {}", neck.layer,
+                  neck.type, neck.device, show_percent(neck.share, 0), neck.phase);
+  if (neck.handover_share > 0.005) {
+    line += fmt::format("; {} of that is hand-over", show_percent(neck.handover_share, 0));
   }
-  if (const std::string bound = neck["bound"].text(); !bound.empty()) {
-    line += fmt::format("; its device is {}-bound", bound);
+  if (!neck.bound.empty()) {
+    line += fmt::format("; its device is {}-bound", neck.bound);
   }
   return line;
 }

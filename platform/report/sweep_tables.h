@@ -1,15 +1,21 @@
 /// What both the terminal and the page say of a sweep.
 #pragma once
 
-#include "platform/report/field.h"
 #include "platform/report/sheet.h"
+#include "platform/results/result.h"
 
 namespace edgevp::report {
 
 /// Its placement and varied parameters.
-std::string point_name(const Field& point);
+std::string point_name(const results::Point& point);
 /// The points that succeeded, best first.
-std::vector<Field> ranked_points(const Field& result);
+std::vector<results::Point> ranked_points(const results::Result& result);
+
+template <auto kMember>
+std::optional<double> figure_of(const results::Point& point) {
+  return point.*kMember ? std::optional(static_cast<double>(*(point.*kMember))) : std::nullopt;
+}
+using FigureOf = std::optional<double> (*)(const results::Point&);
 
 struct Ranking {
   Sheet sheet;
@@ -18,16 +24,16 @@ struct Ranking {
 
 /// The first `leaders`, and up to as many again that are on the Pareto front or whose verdict
 /// flips.
-Ranking ranking(const Field& result, std::size_t leaders);
+Ranking ranking(const results::Result& result, std::size_t leaders);
 /// How to read it.
 inline constexpr const char* kRankingNote =
     "Speed-up is over all-cpu on the same hardware and batch. A verdict holds or flips when the\n"
     "assumed parameters are halved or doubled; a blank one was not tested (--stress all).";
 
 /// A line for each flip, and for each point that did not succeed, with at most `most` of each kind.
-std::vector<std::string> flip_lines(const Field& result, std::size_t most);
-std::vector<std::string> failure_lines(const Field& result, std::size_t most);
+std::vector<std::string> flip_lines(const results::Result& result, std::size_t most);
+std::vector<std::string> failure_lines(const results::Result& result, std::size_t most);
 
-std::string bottleneck_sentence(const Field& neck);
+std::string bottleneck_sentence(const results::Bottleneck& neck);
 
 }  // namespace edgevp::report

@@ -12,7 +12,7 @@
 
 namespace edgevp::report {
 
-std::string headline_lines(const Field& result) {
+std::string headline_lines(const results::Result& result) {
   std::string text;
   for (const Headline& headline : headlines(result)) {
     text += host::labelled_line(headline.label, headline.note.empty()
@@ -22,25 +22,24 @@ std::string headline_lines(const Field& result) {
   return text;
 }
 
-std::string terminal_summary(const Json& json, const std::filesystem::path& out) {
-  const Field result(json);
-  if (result["points"]) {
+std::string terminal_summary(const results::Result& result, const std::filesystem::path& out) {
+  if (result.is_sweep()) {
     return sweep_summary(result, out);
   }
   const bool any_estimate = std::ranges::any_of(
-      main_devices(result), [](const Field& device) { return device["estimated"].flag(); });
+      main_devices(result), [](const auto& device) { return device.second.estimated; });
   std::string text = layer_times(result).text("Simulated time of one " + period_of(result)) +
                      bus_traffic(result, main_devices(result))
                          .text(fmt::format("Bus traffic of the whole run{}",
                                            any_estimate ? " (~ marks an estimate)" : ""));
-  for (const std::string& remark : result["remarks"].texts()) {
+  for (const std::string& remark : result.remarks) {
     text += remark + (remark.ends_with('\n') ? "\n" : "\n\n");
   }
   return text + headline_lines(result) +
          host::labelled_line(
-             "Core", fmt::format("{} (timing {})",
-                                 show_amount(result["cpu"]["instructions"].count(), "instruction"),
-                                 result["timing"].text())) +
+             "Core",
+             fmt::format("{} (timing {})", show_amount(result.cpu.instructions, "instruction"),
+                         std::string(result.timing))) +
          host::labelled_line("Output", out.string());
 }
 

@@ -13,27 +13,27 @@ namespace {
 constexpr double kLanePitch = 45;
 constexpr double kLaneHeight = 20;
 
-std::string span_phase(const Field& span) {
-  return span["handover"].flag() ? "hand-over" : span["phase"].text();
+std::string span_phase(const results::Span& span) {
+  return span.handover == true ? "hand-over" : span.phase;
 }
 
 /// Draws across the chart's width in percentages, so its text keeps its size on any screen.
 class TimelineChart {
  public:
-  explicit TimelineChart(const Field& result)
-      : layers_(result["layers"]), seconds_(result["timeline"]["seconds"].number()) {}
+  TimelineChart(const std::vector<results::Layer>& layers, double seconds)
+      : layers_(layers), seconds_(seconds) {}
 
-  void add_lane(const Field& lane) {
-    const bool is_firmware = lane.key() == "firmware";
+  void add_lane(const std::string& name, const std::vector<results::Span>& lane) {
+    const bool is_firmware = name == "firmware";
     const double top = height_ + kLanePitch - kLaneHeight - 3;
     Markup spans;
     double busy = 0;
-    for (const Field& span : lane.items()) {
-      busy += span["busy"].number();
+    for (const results::Span& span : lane) {
+      busy += span.busy;
       spans += draw_span(span, top, is_firmware);
     }
     drawn_ +=
-        text_at(0, top - 5, "strong", is_firmware ? "layer and phase" : lane.key()) +
+        text_at(0, top - 5, "strong", is_firmware ? "layer and phase" : name) +
         text_at(1, top - 5, "end",
                 is_firmware ? ""
                             : fmt::format("{}, {}", host::show_seconds(busy),
@@ -83,14 +83,14 @@ class TimelineChart {
                : element("text", {{"x", percent(share)}, {"y", y}, {"class", style}}, text);
   }
 
-  Markup draw_span(const Field& span, double top, bool is_firmware) {
-    const double start = span["start"].number();
-    const double length = span["end"].number() - start;
+  Markup draw_span(const results::Span& span, double top, bool is_firmware) {
+    const double start = span.start;
+    const double length = span.end - start;
     if (length <= 0) {
       return {};
     }
     const double share = length / seconds_;
-    const double duty = std::clamp(span["busy"].number() / length, 0.0, 1.0);
+    const double duty = std::clamp(span.busy / length, 0.0, 1.0);
     const double height = std::max(duty * kLaneHeight, 1.0);
     Markup drawn =
         element("rect",
@@ -100,9 +100,9 @@ class TimelineChart {
                  {"height", height},
                  {"fill", colour_of(span)}},
                 tooltip(describe(span, duty)));
-    const std::string label = !is_firmware    ? span["activity"].text()
-                              : span["layer"] ? std::to_string(span["layer"].count())
-                                              : "";
+    const std::string label = !is_firmware ? std::string(span.activity)
+                              : span.layer ? std::to_string(*span.layer)
+                                           : "";
     // A narrow page has about a third of the room.
     const double room = share * kFullWidth / (text_width(label) + 4);
     if (room >= 1 && duty > 0.8) {
@@ -112,23 +112,24 @@ class TimelineChart {
     return drawn;
   }
 
-  std::string colour_of(const Field& span) {
-    return layers_ ? phase_colour(*phases_.insert(span_phase(span)).first) : kBlue;
+  std::string colour_of(const results::Span& span) {
+    return !layers_.empty() ? phase_colour(*phases_.insert(span_phase(span)).first) : kBlue;
   }
 
-  std::string describe(const Field& span, double duty) const {
+  std::string describe(const results::Span& span, double duty) const {
     std::string text;
-    if (const Field layer = span["layer"]) {
-      text = fmt::format("layer {} {}, ", layer.count(), layers_.at(layer.count())["type"].text());
+    if (span.layer) {
+      text = fmt::format("layer {} {}, ", *span.layer,
+                         *span.layer < layers_.size() ? layers_[*span.layer].type : "");
     }
-    text += span["phase"].text() + (span["handover"].flag() ? ", hand-over" : "");
-    text += span["activity"] ? ", " + span["activity"].text() : "";
-    text += fmt::format(": {} from {}", host::show_seconds(span["busy"].number()),
-                        host::show_seconds(span["start"].number()));
+    text += span.phase + (span.handover == true ? ", hand-over" : "");
+    text += span.activity.empty() ? "" : ", " + span.activity;
+    text +=
+        fmt::format(": {} from {}", host::show_seconds(span.busy), host::show_seconds(span.start));
     return duty < 0.99 ? fmt::format("{}, busy {} of the time", text, show_percent(duty, 0)) : text;
   }
 
-  Field layers_;
+  const std::vector<results::Layer>& layers_;
   double seconds_;
   double height_ = 0;
   std::set<std::string> phases_;
@@ -137,23 +138,22 @@ class TimelineChart {
 
 }  // namespace
 
-Markup timeline_card(const Field& result) {
-  const Field timeline = result["timeline"];
-  if (timeline["seconds"].number() <= 0) {
+Markup timeline_card(const results::Result& result) {
+  if (!result.timeline || result.timeline->seconds <= 0) {
     return {};
   }
-  TimelineChart chart(result);
-  for (const Field& lane : timeline["lanes"].items()) {
-    if (!lane.items().empty() && (lane.key() != "firmware" || result["layers"])) {
-      chart.add_lane(lane);
+  const results::Timeline& timeline = *result.timeline;
+  TimelineChart chart(result.layers, timeline.seconds);
+  for (const auto& [name, lane] : timeline.lanes) {
+    if (!lane.empty() && (name != "firmware" || !result.layers.empty())) {
+      chart.add_lane(name, lane);
     }
   }
-  const std::string period = timeline["of"].text();
+  const std::string& period = timeline.of;
   return card(
       "timeline",
-      fmt::format("Timeline of {}{}", timeline["truncated"].flag() ? "the start of " : "",
-                  period == "run" ? "the run"
-                                  : fmt::format("{} {}", period, timeline["index"].count() + 1)),
+      fmt::format("Timeline of {}{}", timeline.truncated ? "the start of " : "",
+                  period == "run" ? "the run" : fmt::format("{} {}", period, timeline.index + 1)),
       Width::full, chart.finish(),
       "The cpu lane is the time in which neither a device nor the secure world works. A lower bar "
       "is work with pauses too short to draw.");

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "platform/host/json.h"
 #include "platform/soc/device_list.h"
 #include "platform/soc/parameters.h"
+#include "platform/soc/summary.h"
 
 namespace edgevp::formats {
 struct Executable;
@@ -15,26 +15,6 @@ namespace edgevp::soc {
 class Board;
 class Loader;
 struct RunSetup;
-
-/// A run's result.json while it is being put together. The common keys are already there.
-class Summary {
- public:
-  explicit Summary(Json& result) : result_(result) {}
-
-  Json& result() { return result_; }
-  /// `devices.NAME`.
-  Json& device(const std::string& name);
-  /// `layers[index]`, or null if the run has no such layer.
-  Json* layer(int index);
-  /// A line, or a table, for the terminal and the report. Idle devices should make none.
-  void remark(std::string text);
-  /// One about the whole run, which stays below those that devices make later.
-  void closing_remark(std::string text);
-
- private:
-  Json& result_;
-  std::ptrdiff_t closing_remarks_ = 0;
-};
 
 /// A device's descriptor: its parameters, its wiring, its part in starting a run, and its results.
 /// They are called in the order below; only `declare` and `check` when nothing is simulated.

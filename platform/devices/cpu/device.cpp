@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 #include <poll.h>
 #include <unistd.h>
 
@@ -94,10 +93,10 @@ class CpuSubsystem final : public Subsystem {
   }
 
   void summarize(Summary& summary) override {
-    summary.result()["cpu"]["cycles"] = core_->cycles();
-    summary.result()["cpu"]["instructions"] = core_->instructions();
+    summary.record().cpu.cycles = core_->cycles();
+    summary.record().cpu.instructions = core_->instructions();
     // A run that is cut short leaves the core ahead of the kernel.
-    summary.device("cpu")["busy_seconds"] = to_seconds(std::min(core_->busy_time(), now()));
+    summary.record().devices["cpu"].busy_seconds = to_seconds(std::min(core_->busy_time(), now()));
     timing_.summarize(summary);
   }
 

@@ -1,7 +1,6 @@
 #include "platform/devices/cpu/timing.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "models/common/error.h"
 #include "platform/devices/cpu/timing_summary.h"
@@ -117,10 +116,11 @@ void CoreTiming::summarize(Summary& summary) {
 void CoreTiming::summarize_coherence(Summary& summary) const {
   const auto [dirty_reads, dirty_writes, stale_reads] = unit_->hazards();
   const std::uint64_t violations = dirty_reads + dirty_writes + stale_reads;
-  summary.result()["coherence"] = {{"violations", violations},
-                                   {"device_read_dirty", dirty_reads},
-                                   {"device_wrote_dirty", dirty_writes},
-                                   {"core_read_stale", stale_reads}};
+  summary.record().more.set("coherence",
+                            results::Named<results::Count>{{"violations", violations},
+                                                           {"device_read_dirty", dirty_reads},
+                                                           {"device_wrote_dirty", dirty_writes},
+                                                           {"core_read_stale", stale_reads}});
   if (violations != 0) {
     summary.closing_remark(fmt::format(
         "Coherence: {} accesses to cache lines would have corrupted data on hardware; the "

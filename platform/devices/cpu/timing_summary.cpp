@@ -1,7 +1,6 @@
 #include "platform/devices/cpu/timing_summary.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -45,8 +44,8 @@ double fraction(double part, double whole) {
   return whole > 0 ? part / whole : 0;
 }
 
-Json cycles_by_cause(const Account& account) {
-  Json cycles{{"issue", 0}};
+results::Named<results::Count> cycles_by_cause(const Account& account) {
+  results::Named<results::Count> cycles{{"issue", 0}};
   auto issue = std::llround(account.events[Counter::cycles]);
   for (const auto& [key, counter] : kStallKeys) {
     cycles[key] = std::llround(account.events[counter]);
@@ -58,34 +57,34 @@ Json cycles_by_cause(const Account& account) {
   return cycles;
 }
 
-Json describe_account(const Account& account) {
+results::Timing describe_account(const Account& account) {
   const auto rate = [&](Counter part, Counter whole) {
     return fraction(account.events[part], account.events[whole]);
   };
-  Json events;
+  results::Named<results::Count> events;
   for (const auto& [key, counter] : kEventKeys) {
     events[key] = std::llround(account.events[counter]);
   }
-  return {{"estimated", account.measured_instructions != account.instructions},
-          {"instructions", account.instructions},
-          {"measured_instructions", account.measured_instructions},
-          {"cpi", rate(Counter::cycles, Counter::instructions)},
-          {"l1i_miss_rate", rate(Counter::l1i_misses, Counter::l1i_accesses)},
-          {"l1d_miss_rate", rate(Counter::l1d_misses, Counter::l1d_accesses)},
-          {"l2_miss_rate", rate(Counter::l2_misses, Counter::l2_accesses)},
-          {"mispredict_rate", rate(Counter::mispredictions, Counter::branches)},
-          {"cycles", cycles_by_cause(account)},
-          {"events", events}};
+  return {.estimated = account.measured_instructions != account.instructions,
+          .instructions = account.instructions,
+          .measured_instructions = account.measured_instructions,
+          .cpi = rate(Counter::cycles, Counter::instructions),
+          .l1i_miss_rate = rate(Counter::l1i_misses, Counter::l1i_accesses),
+          .l1d_miss_rate = rate(Counter::l1d_misses, Counter::l1d_accesses),
+          .l2_miss_rate = rate(Counter::l2_misses, Counter::l2_accesses),
+          .mispredict_rate = rate(Counter::mispredictions, Counter::branches),
+          .cycles = cycles_by_cause(account),
+          .events = events};
 }
 
 /// The causes that take most cycles, such as "issue 61%, dependency 22%, memory 9%".
-std::string leading_causes(const Json& cycles) {
+std::string leading_causes(const results::Named<results::Count>& cycles) {
   constexpr std::size_t kShown = 4;
   constexpr double kSmallestShown = 0.01;
   std::vector<std::pair<double, std::string>> causes;
   double total = 0;
-  for (const auto& [key, value] : cycles.items()) {
-    total += causes.emplace_back(value.get<double>(), key).first;
+  for (const auto& [key, value] : cycles) {
+    total += causes.emplace_back(static_cast<double>(value), key).first;
   }
   std::ranges::sort(causes, std::greater{});
   std::vector<std::string> parts;
@@ -97,13 +96,14 @@ std::string leading_causes(const Json& cycles) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::vector<std::string> timing_row(std::string label, const Json& timing) {
-  const auto percent = [&](const char* key) {
-    return fmt::format("{:.1f}%", 100 * timing[key].get<double>());
-  };
-  return {std::move(label),           fmt::format("{:.2f}", timing["cpi"].get<double>()),
-          percent("l1d_miss_rate"),   percent("l2_miss_rate"),
-          percent("mispredict_rate"), leading_causes(timing["cycles"])};
+std::vector<std::string> timing_row(std::string label, const results::Timing& timing) {
+  const auto percent = [](double rate) { return fmt::format("{:.1f}%", 100 * rate); };
+  return {std::move(label),
+          fmt::format("{:.2f}", timing.cpi),
+          percent(timing.l1d_miss_rate),
+          percent(timing.l2_miss_rate),
+          percent(timing.mispredict_rate),
+          leading_causes(timing.cycles)};
 }
 
 /// A layer is described by its training, unless the run only evaluates.
@@ -126,20 +126,20 @@ void summarize_timing(const std::map<std::uint32_t, Account>& accounts, Summary&
   for (const auto& [word, account] : accounts) {
     total.add(account);
   }
-  const Json whole_run = summary.result()["cpu"]["timing"] = describe_account(total);
+  const results::Timing whole_run = describe_account(total);
+  summary.record().cpu.timing = whole_run;
 
   host::Table table({"part", "CPI", "L1D miss", "L2 miss", "mispredict", "cycles"});
   for (const auto& [index, account] : accounts_by_layer(accounts)) {
-    if (Json* layer = summary.layer(index)) {
-      (*layer)["timing"] = describe_account(account);
-      table.add(timing_row(fmt::format("layer {} {}", index, layer->value("type", "")),
-                           (*layer)["timing"]));
+    if (results::Layer* layer = summary.record().layer(index)) {
+      layer->timing = describe_account(account);
+      table.add(timing_row(fmt::format("layer {} {}", index, layer->type), *layer->timing));
     }
   }
   table.add(timing_row("whole run", whole_run));
   std::string text =
       "Where the core's cycles went (issue is work, the others are waits):\n" + table.text();
-  if (whole_run["estimated"].get<bool>()) {
+  if (whole_run.estimated) {
     text += fmt::format(
         "Estimated from {:.2g}% of the instructions; --timing detailed measures them all.",
         std::min(99.0, 100 * fraction(static_cast<double>(total.measured_instructions),

@@ -1,13 +1,13 @@
 // The FP16 engine on the board, and what each layer made of it.
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <map>
 
 #include "models/common/error.h"
 #include "models/fp16/engine.h"
 #include "models/fp16/tiling.h"
+#include "platform/devices/fp16/results.h"
 #include "platform/host/table.h"
 #include "platform/soc/board.h"
 #include "platform/soc/subsystem.h"
@@ -64,7 +64,7 @@ class Fp16Subsystem : public Subsystem, private Probe {
     if (total_.descriptors == 0) {
       return;
     }
-    summary.device("fp16").update(to_json(total_));
+    summary.record().devices["fp16"].more.add(describe(total_));
     summarize_layers(summary);
     if (total_.guarded_overflows != 0) {
       summary.remark(fmt::format(
@@ -110,16 +110,16 @@ class Fp16Subsystem : public Subsystem, private Probe {
     return usage.memory_bound() ? "memory" : "compute";
   }
 
-  Json to_json(const fp16::Usage& usage) const {
-    return {{"descriptors", usage.descriptors},
-            {"multiply_adds", usage.multiply_adds},
-            {"utilization", usage.utilization(config_)},
-            {"bound", bound_of(usage)},
-            {"compute_seconds", to_seconds(usage.computing)},
-            {"transfer_seconds", to_seconds(usage.transferring)},
-            {"convert_seconds", to_seconds(usage.converting)},
-            {"overflows", usage.overflows},
-            {"guarded_overflows", usage.guarded_overflows}};
+  results::Fp16Use describe(const fp16::Usage& usage) const {
+    return {.descriptors = usage.descriptors,
+            .multiply_adds = usage.multiply_adds,
+            .utilization = usage.utilization(config_),
+            .bound = bound_of(usage),
+            .compute_seconds = to_seconds(usage.computing),
+            .transfer_seconds = to_seconds(usage.transferring),
+            .convert_seconds = to_seconds(usage.converting),
+            .overflows = usage.overflows,
+            .guarded_overflows = usage.guarded_overflows};
   }
 
   /// A run that trains is described by its training alone.
@@ -129,11 +129,12 @@ class Fp16Subsystem : public Subsystem, private Probe {
     host::Table table({"fp16 layer", trained ? "busy a step" : "busy a batch", "converting",
                        "traffic", "array use", "bound"});
     for (const auto& [index, usage] : stage.layers) {
-      if (Json* layer = summary.layer(index)) {
-        (*layer)["fp16"] = to_json(usage);
-        (*layer)["fp16"].update(Json{{"busy_seconds", to_seconds(usage.busy)},
-                                     {"bytes_read", usage.bytes_read},
-                                     {"bytes_written", usage.bytes_written}});
+      if (results::Layer* layer = summary.record().layer(index)) {
+        results::Fp16Use use = describe(usage);
+        use.busy_seconds = to_seconds(usage.busy);
+        use.bytes_read = usage.bytes_read;
+        use.bytes_written = usage.bytes_written;
+        layer->more.set("fp16", use);
       }
       table.add({std::to_string(index), host::show_seconds(to_seconds(usage.busy) / stage.steps),
                  fmt::format("{:.0f}%", 100.0 * usage.converting / usage.busy),

@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 
 #include <bit>
 
@@ -79,10 +78,10 @@ class GradientSubsystem : public Subsystem {
   }
 
   void summarize(Summary& summary) override {
-    Json& device = summary.device("gradient");
-    device["batches"] = block_->batches();
+    results::Sections& own = summary.record().devices["gradient"].more;
+    own.set("batches", block_->batches());
     if (config_.model == gradient::Model::rtl) {
-      device["rtl_cycles"] = block_->rtl_clock()->cycles();
+      own.set("rtl_cycles", block_->rtl_clock()->cycles());
     }
     if (waveform_) {
       summary.remark("The gradient block's waveform is in gradient.fst.");

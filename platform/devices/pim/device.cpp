@@ -1,8 +1,8 @@
 // The PIM controller and its banks.
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "models/pim/controller.h"
+#include "platform/devices/pim/results.h"
 #include "platform/host/console.h"
 #include "platform/host/units.h"
 #include "platform/soc/board.h"
@@ -91,23 +91,21 @@ class Pim final : public Subsystem {
   static void report(Summary& summary, const pim::Statistics& statistics) {
     const pim::Bank::Counters& banks = statistics.banks;
     const double utilisation = banks.cycles == 0 ? 0 : double(banks.slots) / double(banks.cycles);
-    Json& result = summary.result()["pim"];
-    result = {{"launches", statistics.launches},
-              {"banks", statistics.most_banks},
-              {"kernel_seconds", to_seconds(statistics.kernel_time)},
-              {"to_banks_seconds", to_seconds(statistics.to_banks_time)},
-              {"from_banks_seconds", to_seconds(statistics.from_banks_time)},
-              {"bytes_to_banks", statistics.bytes_to_banks},
-              {"bytes_from_banks", statistics.bytes_from_banks},
-              {"cycles", banks.cycles},
-              {"slots", banks.slots},
-              {"instructions", banks.instructions},
-              {"utilisation", utilisation},
-              {"mram_bytes_read", banks.mram_bytes_read},
-              {"mram_bytes_written", banks.mram_bytes_written}};
-    if (!statistics.first_fault.empty()) {
-      result["fault"] = statistics.first_fault;
-    }
+    summary.record().more.set(
+        "pim", results::Pim{.launches = statistics.launches,
+                            .banks = statistics.most_banks,
+                            .kernel_seconds = to_seconds(statistics.kernel_time),
+                            .to_banks_seconds = to_seconds(statistics.to_banks_time),
+                            .from_banks_seconds = to_seconds(statistics.from_banks_time),
+                            .bytes_to_banks = statistics.bytes_to_banks,
+                            .bytes_from_banks = statistics.bytes_from_banks,
+                            .cycles = banks.cycles,
+                            .slots = banks.slots,
+                            .instructions = banks.instructions,
+                            .utilisation = utilisation,
+                            .mram_bytes_read = banks.mram_bytes_read,
+                            .mram_bytes_written = banks.mram_bytes_written,
+                            .fault = statistics.first_fault});
     const auto show = [](Picoseconds time) { return host::show_seconds(to_seconds(time)); };
     summary.remark(fmt::format(
         "PIM: {} in kernels (launches: {}, banks: {}, pipelines {:.0f}% full), {} sending, {} "

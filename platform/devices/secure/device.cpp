@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 
 #include <cstring>
 
@@ -79,23 +78,23 @@ class SecureSubsystem final : public Subsystem, public Probe {
 
   void summarize(Summary& summary) override {
     const abi::secure::Statistics counts = read_statistics();
-    summary.result()["secure"] = {{"calls", counts.calls},
-                                  {"peak_bytes", counts.peak_bytes},
-                                  {"violations", denied_ + tzc_->silent_refusals()}};
+    results::Result& result = summary.record();
+    results::Secure& secure = result.secure.emplace();
+    secure = {counts.calls, counts.peak_bytes, denied_ + tzc_->silent_refusals()};
     if (counts.calls == 0) {
       return;
     }
-    summary.result()["secure"].update({{"refused_calls", counts.refused_calls},
-                                       {"world_switches", world_switches_},
-                                       {"bytes_in", counts.bytes_in},
-                                       {"bytes_out", counts.bytes_out},
-                                       {"memory_bytes", heap_bytes_}});
+    secure.refused_calls = counts.refused_calls;
+    secure.world_switches = world_switches_;
+    secure.bytes_in = counts.bytes_in;
+    secure.bytes_out = counts.bytes_out;
+    secure.memory_bytes = heap_bytes_;
     std::string text = fmt::format(
         "Secure world: {} of its {} used; {} calls, {} world switches, {} copied in and {} out.",
         host::show_bytes(counts.peak_bytes), host::show_bytes(heap_bytes_),
         host::show_count(counts.calls), host::show_count(world_switches_),
         host::show_bytes(counts.bytes_in), host::show_bytes(counts.bytes_out));
-    text += account_for_layers(counts, summary);
+    text += account_for_layers(counts, result, secure);
     summary.remark(text);
   }
 
@@ -116,36 +115,34 @@ class SecureSubsystem final : public Subsystem, public Probe {
   }
 
   /// Records each layer's memory and the time that hand-overs take, and says the same in words.
-  static std::string account_for_layers(const abi::secure::Statistics& counts, Summary& summary) {
+  static std::string account_for_layers(const abi::secure::Statistics& counts, results::Run& run,
+                                        results::Secure& secure) {
     const int first = static_cast<int>(counts.first_layer);
     const int end = first + static_cast<int>(std::min(counts.layers, plan::kMaxLayers));
     std::string memory;
     double handover = 0;
-    double step = summary.result().value("input_seconds", 0.0);
-    for (int index = 0; Json* layer = summary.layer(index); ++index) {
+    double step = run.input_seconds.value_or(0);
+    for (int index = 0; results::Layer* layer = run.layer(index); ++index) {
       const bool is_secure = first <= index && index < end;
       if (is_secure) {
-        (*layer)["secure_bytes"] = counts.layer_bytes[index - first];
+        layer->secure_bytes = counts.layer_bytes[index - first];
         memory += fmt::format("{} {}: {}", memory.empty() ? "\nMemory of layer" : ";", index,
                               host::show_bytes(counts.layer_bytes[index - first]));
       }
       // A neighbour on the core converts to and from the messages' layout, and nothing else.
-      if (is_secure || ((index == first - 1 || index == end) && (*layer)["device"] == "cpu")) {
-        handover += layer->value("handover_seconds", 0.0);
+      if (is_secure || ((index == first - 1 || index == end) && layer->device == "cpu")) {
+        handover += layer->handover_seconds.value_or(0);
       }
-      for (const char* phase : {"forward_seconds", "backward_seconds", "update_seconds"}) {
-        step += layer->value(phase, 0.0);
-      }
+      step += layer->seconds();
     }
     if (handover == 0) {
       return memory;
     }
-    step = summary.result().value("step_seconds", step);
-    summary.result()["secure"]["overhead_seconds"] = handover;
-    summary.result()["secure"]["overhead"] = handover / (step - handover);
+    step = run.step_seconds.value_or(step);
+    secure.overhead_seconds = handover;
+    secure.overhead = handover / (step - handover);
     return fmt::format("{}.\nCopying and switching worlds add {} to a {}, or {:.1f}%.", memory,
-                       host::show_seconds(handover),
-                       summary.result().contains("step_seconds") ? "step" : "batch",
+                       host::show_seconds(handover), run.step_seconds ? "step" : "batch",
                        100 * handover / (step - handover));
   }
 

@@ -41,14 +41,14 @@ class EvaluationProgress : public Probe {
   std::optional<host::ProgressBar> bar_;
 };
 
-Json list_layers(const PlacedNetwork& placed) {
-  Json layers = Json::array();
+std::vector<results::Layer> list_layers(const PlacedNetwork& placed) {
+  std::vector<results::Layer> layers;
   for (const plan::Layer& layer : placed.network.used_layers()) {
-    layers.push_back({{"index", layers.size()},
-                      {"type", plan::name_of(layer.kind)},
-                      {"device", plan::name_of(placed.placement[layers.size()])},
-                      {"output", {layer.output.channels, layer.output.height, layer.output.width}},
-                      {"multiply_accumulates", plan::multiply_accumulates(layer)}});
+    layers.push_back({.index = layers.size(),
+                      .type = plan::name_of(layer.kind),
+                      .device = plan::name_of(placed.placement[layers.size()]),
+                      .output = {layer.output.channels, layer.output.height, layer.output.width},
+                      .multiply_accumulates = plan::multiply_accumulates(layer)});
   }
   return layers;
 }
@@ -197,8 +197,8 @@ std::span<const std::byte> NetworkJob::finish_layout() {
 bool NetworkJob::run() {
   EvaluationProgress progress(job_->test.count, placed_.network.batch);
   simulation_.board().probe().add(progress);
-  simulation_.result()["batch"] = placed_.network.samples_per_step();
-  simulation_.result()["layers"] = list_layers(placed_);
+  simulation_.record().batch = placed_.network.samples_per_step();
+  simulation_.record().layers = list_layers(placed_);
 
   const Ending ending = explain(simulation_.run(true));
   simulation_.board().probe().remove(progress);
@@ -225,16 +225,13 @@ void NetworkJob::record_evaluation() {
   if (job_->test.count == 0) {
     return;
   }
-  Json& result = simulation_.result();
+  results::Run& result = simulation_.record();
   const StepTimes& batches = simulation_.evaluation().warm();
-  result["test_samples"] = job_->test.count;
+  result.test_samples = job_->test.count;
   // A last partial batch is filled up, and takes as long as any other.
-  result["sample_seconds"] = batches.mean_seconds(batches.total) / placed_.network.batch;
-  for (const char* key : {job::kAccuracyFigure, job::kRmseFigure}) {
-    if (const auto value = simulation_.figure(key)) {
-      result[key] = *value;
-    }
-  }
+  result.sample_seconds = batches.mean_seconds(batches.total) / placed_.network.batch;
+  result.test_accuracy = simulation_.figure(job::kAccuracyFigure);
+  result.test_rmse = simulation_.figure(job::kRmseFigure);
 }
 
 }  // namespace edgevp::jobs

@@ -1,12 +1,11 @@
 #include "platform/jobs/train/resume.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "models/common/error.h"
 #include "platform/host/console.h"
-#include "platform/host/json.h"
 #include "platform/jobs/output_folder.h"
+#include "platform/results/result.h"
 
 namespace edgevp::jobs {
 
@@ -57,8 +56,8 @@ std::optional<Checkpoint> adopt_checkpoint(TrainRequest& request) {
 
 bool has_finished(const std::filesystem::path& folder, std::uint64_t steps) {
   try {
-    const Json result = host::read_json(folder / kResultFile);
-    return result.at("status") == name(Status::ok) && result.at("steps") == steps;
+    const results::Result result = results::read(folder / kResultFile);
+    return result.ok() && result.steps == steps;
   } catch (const std::exception&) {
     return false;
   }

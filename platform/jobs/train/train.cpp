@@ -228,11 +228,11 @@ void run_training(const TrainRequest& request, std::optional<Checkpoint> resumed
     watcher.save(job.state());
   }
 
-  Json& result = simulation.result();
-  result["seed"] = checkpoint.recipe.seed;
-  result["steps"] = checkpoint.loss.size();
-  result["checkpoint_steps"] = checkpoint.state.progress.steps;
-  result["loss"] = checkpoint.loss;
+  results::Run& result = simulation.record();
+  result.seed = checkpoint.recipe.seed;
+  result.steps = checkpoint.loss.size();
+  result.checkpoint_steps = checkpoint.state.progress.steps;
+  result.loss = checkpoint.loss;
   if (ended_well && !request.simulation.result_only) {
     write_final_weights(placed, checkpoint, simulation);
   }

@@ -1,7 +1,6 @@
 #include "platform/jobs/traffic_counters.h"
 
 #include <gtest/gtest.h>
-#include <nlohmann/json.hpp>
 
 #include <bitset>
 #include <random>

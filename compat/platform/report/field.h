@@ -5,7 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "platform/host/json.h"
+#include "current/platform/report/run_tables.h"
+#include "platform/results/result.h"
 
 namespace edgevp::report {
 
@@ -31,11 +32,25 @@ class Field {
   std::string text() const;
   std::vector<std::string> texts() const;
 
+  /// For the functions that took a field, and now take the struct that it holds.
+  template <typename Record>
+  requires requires(Record record) {
+    record.fields([](auto&&...) {});
+  } || std::is_same_v<Record, std::vector<double>>
+  operator Record() const {
+    return value_ == nullptr ? Record{} : results::decode<Record>(*value_, key_);
+  }
+
  private:
   void expect(bool holds, std::string_view type) const;
 
   const Json* value_ = nullptr;
   std::string_view key_;
 };
+
+std::vector<Field> active_devices(const Field& result);
+std::vector<Field> main_devices(const Field& result);
+Sheet bus_traffic(const Field& result, const std::vector<Field>& devices);
+std::vector<Field> ranked_points(const Field& result);
 
 }  // namespace edgevp::report

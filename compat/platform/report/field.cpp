@@ -1,23 +1,27 @@
 #include "platform/report/field.h"
 
-#include <nlohmann/json.hpp>
-
-#include <cmath>
-
-#include "models/common/error.h"
-
 namespace edgevp::report {
+namespace {
+
+std::vector<Field> fields_of(const Devices& devices, const Field& result) {
+  std::vector<Field> all;
+  for (const auto& [name, device] : devices) {
+    all.push_back(result["devices"][name]);
+  }
+  return all;
+}
+
+}  // namespace
 
 Field::Field(const Json& value, std::string_view key) : key_(key) {
-  if (!value.is_null() && (!value.is_number_float() || std::isfinite(value.get<double>()))) {
+  if (!results::is_missing(value)) {
     value_ = &value;
   }
 }
 
 void Field::expect(bool holds, std::string_view type) const {
   if (!holds) {
-    throw InputError("expected {} at '{}', found {:.40}", type, key_,
-                     value_->dump(-1, ' ', true, Json::error_handler_t::replace));
+    results::expect(false, *value_, key_, type);
   }
 }
 
@@ -76,6 +80,28 @@ std::vector<std::string> Field::texts() const {
   std::vector<std::string> all;
   std::ranges::transform(items(), std::back_inserter(all), &Field::text);
   return all;
+}
+
+std::vector<Field> active_devices(const Field& result) {
+  return fields_of(active_devices(result.operator results::Result()), result);
+}
+
+std::vector<Field> main_devices(const Field& result) {
+  return fields_of(main_devices(result.operator results::Result()), result);
+}
+
+Sheet bus_traffic(const Field& result, const std::vector<Field>& devices) {
+  Devices all;
+  for (const Field& device : devices) {
+    all[device.key()] = device.operator results::Device();
+  }
+  return bus_traffic(result.operator results::Result(), all);
+}
+
+std::vector<Field> ranked_points(const Field& result) {
+  std::vector<Field> points = result["points"].items();
+  std::erase_if(points, [](const Field& point) { return point["status"].text() != "ok"; });
+  return points;
 }
 
 }  // namespace edgevp::report

@@ -1,0 +1,1 @@
+edgevp_library(results COLD LINK edgevp::host)

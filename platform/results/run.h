@@ -1,0 +1,125 @@
+/// What result.json says of one simulation. docs/results.md explains the keys; times are seconds.
+#pragma once
+
+#include <cstdint>
+
+#include "platform/results/record.h"
+
+namespace edgevp::results {
+
+using Count = std::uint64_t;
+
+/// Of the core, in a layer or in the whole run.
+struct Timing {
+  bool estimated = false;
+  Count instructions = 0, measured_instructions = 0;
+  double cpi = 0, l1i_miss_rate = 0, l1d_miss_rate = 0, l2_miss_rate = 0, mispredict_rate = 0;
+  Named<Count> cycles;  ///< By cause.
+  Named<Count> events;
+  EDGEVP_KEYS(estimated, instructions, measured_instructions, cpi, l1i_miss_rate, l1d_miss_rate,
+              l2_miss_rate, mispredict_rate, cycles, events)
+};
+
+struct Cpu {
+  Count cycles = 0, instructions = 0;
+  std::optional<Timing> timing;
+  Sections more;
+  EDGEVP_KEYS(cycles, instructions, timing, more)
+};
+
+struct Layer {
+  Count index = 0;
+  std::string type, device;
+  Sparse<std::vector<Count>> output;
+  std::optional<Count> multiply_accumulates;
+  /// Once a step, or a batch, is finished.
+  std::optional<double> forward_seconds, backward_seconds, update_seconds, handover_seconds;
+  std::optional<Timing> timing;
+  std::optional<Count> secure_bytes;
+  Sections more;  ///< A device's own figures go under its name.
+  EDGEVP_KEYS(index, type, device, output, multiply_accumulates, forward_seconds, backward_seconds,
+              update_seconds, handover_seconds, timing, secure_bytes, more)
+
+  double seconds() const {
+    return forward_seconds.value_or(0) + backward_seconds.value_or(0) + update_seconds.value_or(0);
+  }
+};
+
+struct Device {
+  double busy_seconds = 0;
+  Count bytes_read = 0, bytes_written = 0, transactions = 0;
+  bool estimated = false;
+  Sections more;
+  EDGEVP_KEYS(busy_seconds, bytes_read, bytes_written, transactions, estimated, more)
+};
+
+struct Secure {
+  Count calls = 0, peak_bytes = 0, violations = 0;
+  /// Once it has been called.
+  std::optional<Count> refused_calls, world_switches, bytes_in, bytes_out, memory_bytes;
+  std::optional<double> overhead_seconds, overhead;
+  EDGEVP_KEYS(calls, peak_bytes, violations, refused_calls, world_switches, bytes_in, bytes_out,
+              memory_bytes, overhead_seconds, overhead)
+};
+
+struct Warning {
+  std::string device, kind;
+  Count count = 0;
+  std::string message;
+  EDGEVP_KEYS(device, kind, count, message)
+};
+
+struct Span {
+  double start = 0, end = 0, busy = 0;
+  std::string phase;
+  std::optional<Count> layer;
+  std::optional<bool> handover;
+  Sparse<std::string> activity;
+  EDGEVP_KEYS(start, end, busy, phase, layer, handover, activity)
+};
+
+struct Timeline {
+  std::string of;  ///< "step", "batch" or "run".
+  Count index = 0;
+  double seconds = 0;
+  bool truncated = false;
+  Named<std::vector<Span>> lanes;
+  EDGEVP_KEYS(of, index, seconds, truncated, lanes)
+};
+
+/// A row of the firmware's profile.
+struct Function {
+  std::string function, world;
+  Count cycles = 0;
+  double share = 0, total_share = 0;
+  Count instructions = 0;
+  std::optional<Count> calls;
+  EDGEVP_KEYS(function, world, cycles, share, total_share, instructions, calls)
+};
+
+struct Run {
+  std::optional<double> sim_seconds;
+  std::optional<Count> batch, seed, steps, checkpoint_steps, test_samples;
+  std::optional<double> step_seconds, input_seconds, sample_seconds, test_accuracy, test_rmse;
+  Sparse<std::vector<Layer>> layers;
+  std::optional<std::vector<double>> loss;
+  Named<Device> devices;
+  Named<double> figures;
+  std::vector<Warning> warnings;
+  std::vector<std::string> remarks;
+  Cpu cpu;
+  std::optional<Secure> secure;
+  Sections more;
+  std::optional<Timeline> timeline;
+  Sparse<std::vector<Function>> profile;
+  EDGEVP_KEYS(sim_seconds, batch, seed, steps, checkpoint_steps, test_samples, step_seconds,
+              input_seconds, sample_seconds, test_accuracy, test_rmse, layers, loss, devices,
+              figures, warnings, remarks, cpu, secure, more, timeline, profile)
+
+  /// Null if the run has no such layer.
+  Layer* layer(int index) {
+    return index >= 0 && index < std::ssize(layers) ? &layers[index] : nullptr;
+  }
+};
+
+}  // namespace edgevp::results

@@ -1,0 +1,58 @@
+/// What result.json says of a sweep. docs/explore.md explains the keys.
+#pragma once
+
+#include "platform/results/run.h"
+
+namespace edgevp::results {
+
+struct Point {
+  std::vector<std::string> place;  ///< The device of each layer.
+  std::string placement;
+  Named<std::string> parameters;  ///< The varied ones.
+  Count batch = 0;
+  std::string status, message;
+  Nullable<double> step_seconds, sample_seconds, speedup;
+  Nullable<Count> secure_bytes;
+  Nullable<double> test_accuracy, test_rmse;
+  Nullable<std::vector<std::string>> flips;
+  std::string command;
+  bool pareto = false;
+  EDGEVP_KEYS(place, placement, parameters, batch, status, message, step_seconds, sample_seconds,
+              speedup, secure_bytes, test_accuracy, test_rmse, flips, command, pareto)
+};
+
+struct Bottleneck {
+  Count layer = 0;
+  std::string type, device;
+  double share = 0;
+  std::string phase;
+  double handover_share = 0;
+  std::string bound;
+  EDGEVP_KEYS(layer, type, device, share, phase, handover_share, bound)
+};
+
+/// Of one --vary.
+struct Effect {
+  struct Value {
+    std::string value;
+    double mean_sample_seconds = 0, best_sample_seconds = 0;
+    EDGEVP_KEYS(value, mean_sample_seconds, best_sample_seconds)
+  };
+
+  std::string key;
+  double ratio = 0;
+  std::vector<Value> values;
+  EDGEVP_KEYS(key, ratio, values)
+};
+
+struct Sweep {
+  bool inference = false;
+  Count simulations = 0, reused = 0;
+  Nullable<Point> best;
+  std::optional<Bottleneck> bottleneck;
+  std::vector<Effect> effects;
+  std::vector<Point> points;  ///< Best first.
+  EDGEVP_KEYS(inference, simulations, reused, best, bottleneck, effects, points)
+};
+
+}  // namespace edgevp::results
