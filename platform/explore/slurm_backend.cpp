@@ -2,8 +2,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "models/common/error.h"
 #include "platform/explore/backend.h"
@@ -44,26 +46,84 @@ Words split_sbatch_options(const Words& given) {
   return words;
 }
 
-std::size_t max_array_size() {
-  const host::Captured config = host::capture({{"scontrol", "show", "config"}});
-  if (config.status != 0) {
-    throw InputError("Slurm does not answer: {}", formats::trim(config.errors));
-  }
-  for (const std::string_view line : formats::split(config.output, "\n")) {
-    const std::vector<std::string_view> setting = formats::split(line, "=");
-    if (setting.size() == 2 && setting[0] == "MaxArraySize" && setting[1] != "0") {
-      return std::stoul(std::string(setting[1]));
+/// sbatch must name the job that it made, so it may not be quiet.
+Words without_quiet(Words options) {
+  std::erase_if(options, [](const std::string& word) {
+    return word == "-Q" || (word.starts_with("--qu") && std::string("--quiet").starts_with(word));
+  });
+  for (std::string& word : options) {
+    if (word.starts_with('-') && word.find_first_not_of("HkOQsvW", 1) == std::string::npos) {
+      std::erase(word, 'Q');
     }
   }
-  throw InputError("this cluster allows no job arrays (MaxArraySize)");
+  return options;
+}
+
+/// The clusters that -M or the environment chooses from. An empty name is the local one.
+Words clusters_of(const Words& options) {
+  const char* const preset = std::getenv("SBATCH_CLUSTERS");
+  std::string list = preset == nullptr ? "" : preset;
+  for (auto word = options.begin(); word != options.end(); ++word) {
+    const std::size_t equals = word->find('=');
+    const std::string option = word->substr(0, equals);
+    if (option == "-M" || option == "--cluster" || option == "--clusters") {
+      list = equals != std::string::npos ? word->substr(equals + 1)
+             : word + 1 != options.end() ? word[1]
+                                         : "";
+    } else if (word->starts_with("-M")) {
+      list = word->substr(2);
+    }
+  }
+  const std::vector<std::string_view> names = formats::split(list, ",");
+  return list.empty() || list == "all" ? Words{""} : Words(names.begin(), names.end());
+}
+
+/// A command about one cluster. The user's defaults for squeue and scancel are filters, which would
+/// hide our jobs, so it runs without them.
+Words slurm_command(const std::string& program, const std::string& cluster, const Words& words) {
+  Words command{"env"};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view setting = *entry;
+    if (setting.starts_with("SQUEUE_") || setting.starts_with("SCANCEL_")) {
+      command.insert(command.end(), {"-u", std::string(setting.substr(0, setting.find('=')))});
+    }
+  }
+  command.push_back(program);
+  if (!cluster.empty()) {
+    command.push_back("--clusters=" + cluster);
+  }
+  command.insert(command.end(), words.begin(), words.end());
+  return command;
+}
+
+/// The most tasks in an array that each of the clusters takes.
+std::size_t max_array_size(const Words& clusters) {
+  std::size_t most = kMaxPoints;
+  for (const std::string& cluster : clusters) {
+    const host::Captured config =
+        host::capture({slurm_command("scontrol", cluster, {"show", "config"})});
+    if (config.status != 0) {
+      throw InputError("Slurm does not answer: {}", formats::trim(config.errors));
+    }
+    const std::string text = formats::to_lower(config.output);
+    for (const std::string_view limit : {"maxarraysize", "max_array_tasks"}) {
+      if (const std::size_t found = text.find(limit); found != std::string::npos) {
+        most = std::min(most, std::stoul(text.substr(text.find('=', found) + 1)));
+      }
+    }
+  }
+  if (most == 0) {
+    throw InputError("this cluster allows no job arrays (MaxArraySize)");
+  }
+  return most;
 }
 
 class SlurmBackend : public Backend {
  public:
   explicit SlurmBackend(const Request& request)
-      : options_(split_sbatch_options(request.sbatch_options)),
+      : options_(without_quiet(split_sbatch_options(request.sbatch_options))),
         at_a_time_(request.jobs),
-        array_size_(max_array_size()) {}
+        array_size_(max_array_size(clusters_of(options_))) {}
 
   /// However the sweep ends, none of its jobs stays behind.
   ~SlurmBackend() override { cancel(); }
@@ -111,48 +171,63 @@ class SlurmBackend : public Backend {
     std::filesystem::remove(script);
 
     if (sbatch.status == 0) {
-      arrays_.emplace(formats::split(sbatch.output, ";\n").front());
+      remember(sbatch.output);
     } else if (arrays_.empty() && !host::interrupted()) {
       throw InputError("Slurm refused the job array: {}", formats::trim(sbatch.errors));
     }
     return sbatch.status == 0;
   }
 
+  /// sbatch's last line is "JOB" or "JOB;CLUSTER". A site's wrapper may print others first.
+  void remember(std::string_view output) {
+    std::vector<std::string_view> lines = formats::split(output, "\n");
+    std::erase_if(lines, [](auto line) { return line.empty() || !formats::is_digit(line[0]); });
+    if (lines.empty()) {
+      throw InputError("sbatch named no job, so it cannot be followed; check the --sbatch options");
+    }
+    const std::vector<std::string_view> parts = formats::split(lines.back(), ";");
+    arrays_[std::string(parts.size() > 1 ? parts[1] : "")].emplace(parts[0]);
+  }
+
   /// Forgets the arrays that have ended. Returns how many of our tasks are in the queue.
   std::size_t poll() {
-    const host::Captured queue =
-        host::capture({{"squeue", "--noheader", "--all", "--array", "--format=%F",
-                        fmt::format("--user={}", getuid())}});
-    if (queue.status != 0) {
-      if (++failed_polls_ == kMaxFailedPolls) {
-        throw InputError("Slurm has stopped answering: {}", formats::trim(queue.errors));
+    std::size_t queued = 0;
+    for (auto& [cluster, ours] : arrays_) {
+      const host::Captured queue = host::capture({slurm_command(
+          "squeue", cluster,
+          {"--noheader", "--all", "--array", "--format=%F", fmt::format("--user={}", getuid())})});
+      if (queue.status != 0) {
+        if (++failed_polls_ == kMaxFailedPolls) {
+          throw InputError("Slurm has stopped answering: {}", formats::trim(queue.errors));
+        }
+        queued = SIZE_MAX;
+        break;
       }
-      return SIZE_MAX;
+      std::vector<std::string_view> tasks = formats::split(queue.output, "\n");
+      std::erase_if(tasks, [&ids = ours](std::string_view array) { return !ids.contains(array); });
+      ours = {tasks.begin(), tasks.end()};
+      queued += tasks.size();
     }
-    failed_polls_ = 0;
-    std::vector<std::string_view> tasks = formats::split(queue.output, "\n");
-    std::erase_if(tasks, [this](std::string_view array) { return !arrays_.contains(array); });
-    arrays_ = {tasks.begin(), tasks.end()};
-    return tasks.size();
+    failed_polls_ = queued == SIZE_MAX ? failed_polls_ : 0;
+    std::erase_if(arrays_, [](const auto& entry) { return entry.second.empty(); });
+    return queued;
   }
 
   void cancel() {
-    if (arrays_.empty()) {
-      return;
-    }
-    Words command{"scancel"};
-    command.insert(command.end(), arrays_.begin(), arrays_.end());
-    arrays_.clear();
-    if (host::capture({command}).status != 0) {
-      host::warning(
-          fmt::format("jobs may be left in the queue: run `{}`", host::shell_join(command)));
+    for (const auto& [cluster, ours] : std::exchange(arrays_, {})) {
+      const Words command = slurm_command("scancel", cluster, {ours.begin(), ours.end()});
+      if (host::capture({command}).status != 0) {
+        host::warning(
+            fmt::format("jobs may be left in the queue: run `{}`", host::shell_join(command)));
+      }
     }
   }
 
   Words options_;
   std::optional<unsigned> at_a_time_;
   std::size_t array_size_;
-  std::set<std::string, std::less<>> arrays_;  ///< The job ids of ours that are in the queue.
+  /// The ids of our jobs that are in the queue, by cluster.
+  std::map<std::string, std::set<std::string, std::less<>>> arrays_;
   int failed_polls_ = 0;
 };
 

@@ -12,7 +12,7 @@
 namespace edgevp::test {
 namespace {
 
-/// One node on loopback, whose arrays hold three tasks.
+/// One node on loopback, whose arrays hold three tasks, though their indices go further.
 constexpr const char* kSlurmConfig = R"(ClusterName=test
 SlurmctldHost={host}(127.0.0.1)
 SlurmctldPort={controller_port}
@@ -30,9 +30,9 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,max_array_tasks=3
 SlurmdParameters=config_overrides
-MaxArraySize=3
+MaxArraySize=100
 ReturnToService=2
 NodeName=node NodeAddr=127.0.0.1 NodeHostname={host} CPUs=3
 PartitionName=idle Nodes=node Default=YES State=DOWN
@@ -109,11 +109,17 @@ TEST_F(Slurm, GivesTheLocalPointsRetriesALostJobAndCancelsOnCtrlC) {
   const Words axis{"--vary", "batch=4..20:4", "--timing", "off"};
   const Words on_slurm = axis + Words{"--backend", "slurm", "--out", "a 'sweep' %j $HOME"};
 
-  host::Process interrupted(in_background(on_slurm));
+  // Filters that a user keeps in the environment hide pending jobs from squeue and scancel.
+  host::Command filtered = in_background(on_slurm + Words{"--sbatch=--quiet"});
+  filtered.environment = {"SQUEUE_STATES=RUNNING", "SCANCEL_PARTITION=work"};
+  host::Process interrupted(filtered);
   await([] { return std::ranges::count(queue(), '\n') == 5; });
+  std::this_thread::sleep_for(std::chrono::milliseconds(700));  // For two of its polls.
   interrupted.signal(SIGINT);
   EXPECT_EQ(interrupted.wait().status, 130);
   EXPECT_EQ(queue(), "");
+  EXPECT_THAT(host::read_file(folder / "errors"),
+              testing::Not(testing::HasSubstr("without a result")));
 
   // Its first five jobs are held, and cancelled behind its back; their retries are let through.
   host::Process sweep(
@@ -134,6 +140,23 @@ TEST_F(Slurm, GivesTheLocalPointsRetriesALostJobAndCancelsOnCtrlC) {
       explore(axis + Words{"--backend", "slurm", "--sbatch", "--partition=absent"});
   EXPECT_EQ(refused.status, 2);
   EXPECT_THAT(refused.errors, testing::HasSubstr("invalid partition"));
+}
+
+TEST_F(SweepBench, FollowsItsJobsOnAnotherSlurmCluster) {
+  // Stand-ins for a federation, which needs a database. A job runs when squeue is asked twice.
+  const auto program = [this](const std::string& name, const std::string& body) {
+    permissions(folder.write("bin/" + name, "#!/bin/sh\n" + body),
+                std::filesystem::perms::owner_all);
+  };
+  program("scontrol", "[ $1 = --clusters=far ] && echo 'MaxArraySize = 1'");
+  program("sbatch", "for script; do :; done; cp \"$script\" job; echo Welcome; echo '7;far'");
+  program("squeue", R"([ $1 = --clusters=far ] || exit 0
+echo 'CLUSTER: far'
+if mv job started; then echo 7; else SLURM_ARRAY_TASK_ID=0 sh started; fi)");
+  host::Command sweep = in_background({"--backend", "slurm", "--sbatch", "-M far", "--out", "far"});
+  sweep.environment = {fmt::format("PATH={}:{}", (folder / "bin").string(), getenv("PATH"))};
+  EXPECT_EQ(host::Process(sweep).wait().status, 0) << host::read_file(folder / "errors");
+  EXPECT_GT(host::read_json(folder / "far/result.json")["best"]["step_seconds"], 0);
 }
 
 }  // namespace edgevp::test
