@@ -1,6 +1,8 @@
+#include "models/common/error.h"
 #include "platform/cli/command.h"
 #include "platform/jobs/compile/compile.h"
 #include "platform/jobs/compile_dpu.h"
+#include "platform/jobs/output_folder.h"
 
 namespace edgevp::cli {
 namespace {
@@ -17,11 +19,34 @@ class CcCommand final : public Command {
   }
 
   int run() override {
+    check_output();
     const bool for_banks = std::erase(words_, "--dpu") != 0;
     return (for_banks ? jobs::compile_dpu(words_) : jobs::compile_firmware(words_)) == 0 ? 0 : 2;
   }
 
  private:
+  /// The link is a step of its own, so the compiler cannot see that -o names a source.
+  void check_output() const {
+    std::vector<std::string> others;
+    std::filesystem::path output;
+    for (std::size_t index = 0; index < words_.size(); ++index) {
+      if (words_[index] == "-o" && index + 1 < words_.size()) {
+        output = words_[++index];
+      } else if (words_[index].starts_with("-o")) {
+        output = words_[index].substr(2);
+      } else {
+        others.push_back(words_[index]);
+      }
+    }
+    jobs::refuse_to_replace_result(output);
+    for (const std::string& word : others) {
+      if (std::error_code absent;
+          is_regular_file(output, absent) && equivalent(output, word, absent)) {
+        throw InputError("-o would overwrite the input {}", word);
+      }
+    }
+  }
+
   std::vector<std::string> words_;
 };
 

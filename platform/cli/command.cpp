@@ -156,6 +156,22 @@ void Arguments::pass_through(std::vector<std::string>& words) {
   app_.prefix_command();
 }
 
+std::optional<std::size_t> Arguments::first_positional() const {
+  for (std::size_t index = 2; index < current_command_line.size(); ++index) {
+    const std::string& word = current_command_line[index];
+    if (!word.starts_with('-')) {
+      return index;
+    }
+    const CLI::Option* option = app_.get_option_no_throw(word);
+    index += option != nullptr && option->get_items_expected_min() > 0 ? 1 : 0;
+  }
+  return std::nullopt;
+}
+
+bool Arguments::is_given(const std::string& option) const {
+  return app_.count(option) > 0;
+}
+
 void Arguments::footer(const std::string& text) {
   app_.footer(text);
 }
@@ -202,6 +218,9 @@ int dispatch(const std::vector<std::string>& command_line) {
   CLI::App app(entry.summary, "edgevp " + name);
   Arguments arguments(app);
   command->declare(arguments);
+  if (const std::optional<std::vector<std::string>> longer = command->expand(arguments)) {
+    return dispatch(*longer);
+  }
   try {
     app.parse(std::vector<std::string>(command_line.rbegin(), command_line.rend() - 2));
   } catch (const CLI::CallForHelp&) {

@@ -73,8 +73,15 @@ class Arguments {
   /// Takes every word after the command's name as it is, options included.
   void pass_through(std::vector<std::string>& words);
 
+  /// Where the first word that is neither a declared option nor its value stands in the command
+  /// line.
+  std::optional<std::size_t> first_positional() const;
+
   /// Text below the options in --help, such as examples.
   void footer(const std::string& text);
+
+  /// For use in `Command::run`.
+  bool is_given(const std::string& option) const;
 
   static std::uint64_t parse_count(const std::string& word, std::uint64_t min, std::uint64_t max);
 
@@ -89,6 +96,10 @@ class Command {
   virtual ~Command() = default;
 
   virtual void declare(Arguments& arguments) = 0;
+  /// The command line to run in place of this one, such as what a file of options stands for.
+  virtual std::optional<std::vector<std::string>> expand(const Arguments& /*declared*/) {
+    return std::nullopt;
+  }
   /// Returns the exit status. An InputError is printed and gives status 2.
   virtual int run() = 0;
 };

@@ -11,10 +11,6 @@ namespace {
 class ExploreCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    if (command_line().size() > 2 && command_line()[2].ends_with(".toml")) {
-      arguments.pass_through(file_and_options_);
-      return;
-    }
     arguments.path("NET.cfg", request_.network.cfg, "The network; or a whole sweep, as FILE.toml")
         .required();
     arguments.list("--vary KEY=A,B,C", request_.axes,
@@ -36,15 +32,20 @@ class ExploreCommand : public Command {
         "fp16.rows=4..64:x2");
   }
 
-  int run() override {
-    if (file_and_options_.empty()) {
-      return conclude(explore::explore(request_), request_.simulation);
+  std::optional<std::vector<std::string>> expand(const Arguments& declared) override {
+    std::vector<std::string> words = command_line();
+    const std::optional<std::size_t> file = declared.first_positional();
+    if (!file || !words[*file].ends_with(".toml")) {
+      return std::nullopt;
     }
-    std::vector<std::string> words = explore::read_sweep_file(file_and_options_.front());
-    words.insert(words.begin(), {"edgevp", "explore"});
-    words.insert(words.end(), file_and_options_.begin() + 1, file_and_options_.end());
-    return dispatch(words);
+    // The command line's options come last, so that they override the file's.
+    const std::vector<std::string> options = explore::read_sweep_file(words[*file]);
+    words.erase(words.begin() + static_cast<std::ptrdiff_t>(*file));
+    words.insert(words.begin() + 2, options.begin(), options.end());
+    return words;
   }
+
+  int run() override { return conclude(explore::explore(request_), request_.simulation); }
 
  private:
   void declare_search(Arguments& arguments) {
@@ -90,7 +91,6 @@ class ExploreCommand : public Command {
   }
 
   explore::Request request_;
-  std::vector<std::string> file_and_options_;
 };
 
 const bool kExploreCommand = register_command<ExploreCommand>(

@@ -2,6 +2,7 @@
 
 #include "platform/cli/command.h"
 #include "platform/host/console.h"
+#include "platform/jobs/output_folder.h"
 
 namespace edgevp::cli {
 namespace {
@@ -18,6 +19,7 @@ class ReportCommand final : public Command {
   }
 
   int run() override {
+    jobs::refuse_to_replace_result(request_.out);
     host::print(report::make_report(request_));
     return 0;
   }

@@ -1,5 +1,8 @@
+#include <fstream>
+
 #include "platform/cli/trace_options.h"
 #include "platform/host/console.h"
+#include "platform/jobs/output_folder.h"
 #include "platform/trace/export.h"
 #include "platform/trace/recorder.h"
 #include "platform/trace/totals.h"
@@ -17,6 +20,8 @@ class TraceCommand : public Command {
       arguments.path(format.option, format.file, format.help)
           .group("Export (- is standard output)");
     }
+    arguments.flag("--force", force_, "Overwrite a file that is not such an export")
+        .group("Export (- is standard output)");
     add_filter_options(arguments, "--", "Select",
                        [this]() -> trace::Filter& { return selection_; });
     arguments.footer(
@@ -28,6 +33,7 @@ class TraceCommand : public Command {
 
   int run() override {
     trace::Reader reader(folder_, selection_);
+    warn_of_empty_selection(reader);
     bool has_written = false;
     for (const Export& format : exports_) {
       if (!format.file.empty()) {
@@ -54,13 +60,44 @@ class TraceCommand : public Command {
   struct Export {
     const char* option;
     const char* help;
+    std::string_view signature;  ///< How the file starts.
     void (*write)(trace::Reader&, trace::Output&);
     std::filesystem::path file;
   };
 
-  static void write(trace::Reader& reader, const Export& format) {
+  static void warn_of_empty_selection(trace::Reader& reader) {
+    const trace::Filter& selection = reader.selection();
+    if (selection.text().empty()) {
+      return;
+    }
+    selection.warn_of_missing_layers(reader.header().layers.size());
+    if (reader.is_empty()) {
+      const std::string& window = reader.header().filter;
+      host::warning(fmt::format("no record matches {}{}", selection.text(),
+                                window.empty() ? "" : "; the trace holds only " + window));
+    }
+  }
+
+  /// Whether writing the file would lose something other than an earlier export.
+  static bool holds_something_else(const Export& format) {
+    std::error_code absent;
+    if (format.file == "-" || !is_regular_file(format.file, absent) || is_empty(format.file)) {
+      return false;
+    }
+    std::string head(format.signature.size(), '\0');
+    std::ifstream(format.file).read(head.data(), std::ssize(head));
+    return head != format.signature;
+  }
+
+  void write(trace::Reader& reader, const Export& format) const {
     if (std::error_code absent; equivalent(format.file, reader.file(), absent)) {
       throw InputError("{} is the trace itself; export to another file", format.file.string());
+    }
+    jobs::refuse_to_replace_result(format.file);
+    if (!force_ && holds_something_else(format)) {
+      throw InputError(
+          "{} is not such an export; choose another file, or overwrite it with --force",
+          format.file.string());
     }
     trace::Output output(format.file);
     format.write(reader, output);
@@ -81,10 +118,12 @@ class TraceCommand : public Command {
   std::filesystem::path folder_;
   trace::Filter selection_;
   bool lists_ = false;
+  bool force_ = false;
   std::optional<std::uint64_t> limit_;
-  std::array<Export, 3> exports_{{{"--perfetto FILE", "JSON for Perfetto", trace::write_perfetto},
-                                  {"--vcd FILE", "Waveforms for GTKWave", trace::write_vcd},
-                                  {"--csv FILE", "A row for each transaction", trace::write_csv}}};
+  std::array<Export, 3> exports_{
+      {{"--perfetto FILE", "JSON for Perfetto", R"({"displayTimeUnit")", trace::write_perfetto},
+       {"--vcd FILE", "Waveforms for GTKWave", "$version edgevp", trace::write_vcd},
+       {"--csv FILE", "A row for each transaction", "start_ps,", trace::write_csv}}};
 };
 
 const bool kTraceCommand =

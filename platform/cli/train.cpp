@@ -8,6 +8,7 @@ namespace {
 class TrainCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
+    arguments_ = &arguments;
     arguments.path("NET.cfg", request_.network.cfg, "The network, in Darknet's format").required();
     arguments.path("--weights FILE", request_.weights, "Start from these weights");
     const Option steps = arguments.count(
@@ -29,9 +30,13 @@ class TrainCommand : public Command {
     arguments.footer("Example: edgevp train lenet.cfg --data fashion-mnist --place 0,2,4=fp16");
   }
 
-  int run() override { return conclude(jobs::train(request_), request_.simulation); }
+  int run() override {
+    request_.names_platform = arguments_->is_given("--platform");
+    return conclude(jobs::train(request_), request_.simulation);
+  }
 
  private:
+  const Arguments* arguments_ = nullptr;
   jobs::TrainRequest request_;
 };
 

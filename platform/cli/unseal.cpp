@@ -2,6 +2,7 @@
 
 #include "platform/cli/shared_options.h"
 #include "platform/host/console.h"
+#include "platform/jobs/output_folder.h"
 #include "platform/jobs/sealed_weights.h"
 #include "platform/soc/platform.h"
 
@@ -23,6 +24,11 @@ class UnsealCommand final : public Command {
   int run() override {
     if (request_.key_file.empty()) {
       request_.key_file = soc::Platform(platform_).parameters().at("secure.key").get();
+    }
+    // With --force, plain weights may replace plain weights, but no other result.
+    if (std::error_code absent; request_.output.extension() != ".weights" &&
+                                !equivalent(request_.output, request_.sealed, absent)) {
+      jobs::refuse_to_replace_result(request_.output);
     }
     host::print(fmt::format("Plain weights are in {}\n", jobs::unseal_weights(request_).string()));
     return 0;

@@ -102,13 +102,17 @@ fs::path store_of(const Request& request) {
                                 : (out.empty() ? jobs::kRunsFolder : out) / kStoreFolder;
 }
 
-/// An earlier sweep's table may be replaced unasked, since its points are kept.
+/// An earlier sweep's table may be replaced unasked, since its points are kept. Weights that lie
+/// beside it may not.
 bool holds_sweep(const fs::path& out) {
+  if (out.empty() || exists(out / jobs::kWeightsFile) || exists(out / jobs::kSealedFile) ||
+      exists(out / jobs::kCheckpointFile)) {
+    return false;
+  }
   try {
     return results::read(out / jobs::kResultFile).word(1) == "explore";
   } catch (const std::exception&) {
-    return !out.empty() && exists(out / kStoreFolder) && !exists(out / jobs::kResultFile) &&
-           !exists(out / jobs::kCheckpointFile);
+    return exists(out / kStoreFolder) && !exists(out / jobs::kResultFile);
   }
 }
 
@@ -129,6 +133,9 @@ jobs::Outcome run_sweep(const Request& request, jobs::OutputFolder& folder) {
   const host::Stopwatch stopwatch;
   const jobs::SimulationOptions& options = request.simulation;
   const soc::Platform platform(options.platform);
+  for (const fs::path& input : {request.weights, {request.data.source}, request.data.test_file}) {
+    folder.spare(input);
+  }
   Workload workload(request);
   const Sweep sweep(request, workload);
   Laboratory laboratory(workload, PointStore(store_of(request)),
@@ -136,7 +143,6 @@ jobs::Outcome run_sweep(const Request& request, jobs::OutputFolder& folder) {
                                                               : make_local_backend(request));
   const std::vector<Point> ranked = sweep.run(laboratory);
 
-  folder.spare(request.weights);
   jobs::Outcome outcome{.ending = ending_of(ranked), .out = folder.claim()};
   results::Result result{jobs::header_of(options.command, outcome.ending),
                          {},

@@ -47,6 +47,9 @@ std::vector<std::string> read_sweep_file(const fs::path& path) {
     if (dot != std::string::npos) {
       arguments.push_back(fmt::format("--{}={}={}", option, entry.key.substr(dot + 1), list));
     } else if (option == "network") {
+      if (list.ends_with(".toml")) {
+        throw InputError("{}: its network cannot be another sweep file", path.string());
+      }
       arguments.insert(arguments.begin(), list);
       has_network = true;
     } else if (option == "place" || option == "sbatch" || option == "set" || option == "vary") {

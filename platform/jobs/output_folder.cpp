@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <map>
 #include <optional>
 
 #include "models/common/error.h"
@@ -73,6 +74,20 @@ bool is_draft(const std::string& file) {
 
 }  // namespace
 
+void refuse_to_replace_result(const fs::path& target) {
+  std::error_code absent;
+  const fs::path file = fs::canonical(target, absent);
+  const bool is_in_run =
+      exists(file.parent_path() / kResultFile) || exists(file.parent_path() / kCheckpointFile);
+  // A page can be made again, and weights are precious wherever they lie.
+  const bool is_result = file.extension() == ".weights" || file.extension() == ".sealed" ||
+                         (is_in_run && file.filename() != "report.html" &&
+                          std::ranges::count(kRunFiles, file.filename().string()) > 0);
+  if (!absent && is_result) {
+    throw InputError("{} is the result of a run; write to another file", target.string());
+  }
+}
+
 OutputFolder::OutputFolder(fs::path path, std::string_view command, bool overwrite)
     : path_(std::move(path)), command_(command) {
   if (path_.empty()) {
@@ -92,6 +107,19 @@ OutputFolder::~OutputFolder() {
   if (lock_ >= 0) {
     close(lock_);
   }
+}
+
+void OutputFolder::spare(const fs::path& input) {
+  const std::map<std::string, std::string_view> tables{
+      {"eval", kPredictionsFile}, {"explore", kPointsFile}, {"match", kMatrixProfileFile}};
+  std::error_code absent;
+  if (const auto table = tables.find(command_);
+      table != tables.end() && !path_.empty() &&
+      fs::equivalent(input, path_ / table->second, absent)) {
+    throw InputError("{} is an input, and the output would replace it; choose another --out",
+                     input.string());
+  }
+  inputs_.push_back(input);
 }
 
 bool OutputFolder::is_in_use(const fs::path& path) {

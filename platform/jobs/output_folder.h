@@ -17,6 +17,10 @@ inline constexpr std::string_view kPredictionsFile = "predictions.csv";
 inline constexpr std::string_view kPointsFile = "points.csv";
 inline constexpr std::string_view kMatrixProfileFile = "profile.csv";
 
+/// Throws InputError if `target` is a result of a run, for a command that is about to write
+/// something else there.
+void refuse_to_replace_result(const std::filesystem::path& target);
+
 /// The folder of one run, locked against other runs for as long as this lives. An earlier run's
 /// files stay until `claim`, so input that is refused destroys nothing.
 class OutputFolder {
@@ -30,8 +34,9 @@ class OutputFolder {
 
   /// Creates the folder, or clears the earlier run's files out of it. Other files stay.
   const std::filesystem::path& claim();
-  /// Has `claim` leave a file that this run reads.
-  void spare(const std::filesystem::path& input) { inputs_.push_back(input); }
+  /// Has `claim` leave a file that this run reads. Throws InputError if the run would write its own
+  /// table over it.
+  void spare(const std::filesystem::path& input);
 
   /// Whether some process holds the folder.
   static bool is_in_use(const std::filesystem::path& path);

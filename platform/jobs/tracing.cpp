@@ -3,6 +3,7 @@
 #include <csignal>
 #include <set>
 
+#include "platform/host/console.h"
 #include "platform/host/units.h"
 #include "platform/jobs/simulation.h"
 
@@ -84,6 +85,7 @@ void Tracing::check(Simulation& simulation) const {
 
 void Tracing::begin(Simulation& simulation) {
   trace::Subject subject = subject_of(simulation, settings);
+  settings.window.warn_of_missing_layers(subject.header.layers.size());
   // A limit on the size of files is to stop the trace, not the program.
   std::signal(SIGXFSZ, SIG_IGN);
   const std::filesystem::path file = simulation.out() / trace::kTraceFile;
@@ -107,6 +109,9 @@ void Tracing::end(Simulation& simulation) {
   std::error_code unknown;
   const std::uint64_t bytes = file_size(simulation.out() / trace::kTraceFile, unknown);
   const std::uint64_t records = progress.transactions + progress.events;
+  if (records == 0 && is_complete && !settings.window.text().empty()) {
+    host::warning("the trace is empty: no record matches " + settings.window.text());
+  }
   simulation.record().more.set(
       "trace",
       TraceResult{

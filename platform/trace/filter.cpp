@@ -6,6 +6,7 @@
 
 #include "models/common/error.h"
 #include "platform/formats/text.h"
+#include "platform/host/console.h"
 #include "platform/host/units.h"
 
 namespace edgevp::trace {
@@ -126,6 +127,15 @@ void Filter::check_names(std::span<const std::string> names) const {
                          wanted == &targets_ ? "target" : "initiator", formats::in_quotes(device),
                          fmt::join(names, ", "));
       }
+    }
+  }
+}
+
+void Filter::warn_of_missing_layers(std::size_t count) const {
+  for (const Range& range : layers_) {
+    if (count > 0 && range.last >= count) {
+      host::warning(fmt::format("there is no layer {} to trace; the layers are 0 to {}",
+                                std::max<std::uint64_t>(range.first, count), count - 1));
     }
   }
 }

@@ -33,6 +33,9 @@ class Filter {
   /// Throws InputError if an initiator or target that is asked for is not one of these.
   void check_names(std::span<const std::string> names) const;
 
+  /// Warns if a layer that is asked for is past the network's last. A `count` of 0 means unknown.
+  void warn_of_missing_layers(std::size_t count) const;
+
   /// Whether the firmware's step, layer, phase and stage are wanted.
   bool admits(const Span& span) const;
   /// These look at the record alone, whose time is its start.

@@ -184,6 +184,13 @@ std::string_view Reader::code_name(const Transaction& transaction) const {
   return transaction.pc ? name_in(code_, *transaction.pc) : "";
 }
 
+bool Reader::is_empty() {
+  struct : Visitor {
+    void on_transaction(const Transaction& /*transaction*/, const Span& /*span*/) override {}
+  } nobody;
+  return visit(nobody, Order::as_recorded, 0);
+}
+
 bool Reader::visit(Visitor& visitor, Order order, std::optional<std::uint64_t> limit) {
   try {
     return merge(visitor, order, limit);

@@ -45,6 +45,9 @@ class Reader {
   std::string_view register_name(const Transaction& transaction) const;
   std::string_view code_name(const Transaction& transaction) const;
 
+  /// Whether the selection has no transaction and no event.
+  bool is_empty();
+
   /// Stops after `limit` transactions and events. Returns whether that was all of them.
   bool visit(Visitor& visitor, Order order, std::optional<std::uint64_t> limit = std::nullopt);
 

@@ -77,6 +77,7 @@ struct Layer {
   bool stop_backward = false;     ///< The backward pass ends before this layer.
   bool flipped = false;           ///< Convolutional: weight files hold it transposed.
   bool dont_load = false;         ///< Training draws its parameters even if weights are given.
+  std::array<bool, 3> unused{};   ///< In place of padding, which a fingerprint cannot take.
   Shape input;                    ///< Set by `resolve`.
   Shape output;                   ///< Set by `resolve`.
 

@@ -35,6 +35,20 @@ void from_blob(const Json& blob, std::vector<Element>& elements) {
               reinterpret_cast<std::uint8_t*>(elements.data()));
 }
 
+Json encode_fingerprints(const Fingerprints& prints) {
+  return {{"network", prints.network},
+          {"schedule", prints.schedule},
+          {"train", {prints.train.count, prints.train.crc}},
+          {"test", {prints.test.count, prints.test.crc}}};
+}
+
+Fingerprints decode_fingerprints(const Json& map) {
+  return {.network = map.at("network"),
+          .schedule = map.at("schedule"),
+          .train = {map.at("train").at(0), map.at("train").at(1)},
+          .test = {map.at("test").at(0), map.at("test").at(1)}};
+}
+
 Json encode_checkpoint(const Checkpoint& checkpoint) {
   const auto& [recipe, state, loss] = checkpoint;
   return {{"seed", recipe.seed},
@@ -48,6 +62,7 @@ Json encode_checkpoint(const Checkpoint& checkpoint) {
           {"network", recipe.network_fingerprint},
           {"data", recipe.data_fingerprint},
           {"key", recipe.key_fingerprint},
+          {"whole", recipe.whole ? encode_fingerprints(*recipe.whole) : Json()},
           {"start", state.start},
           {"steps", state.progress.steps},
           {"device_state", state.progress.device_state},
@@ -72,6 +87,9 @@ Checkpoint decode_checkpoint(const Json& map) {
   map.at("network").get_to(recipe.network_fingerprint);
   map.at("data").get_to(recipe.data_fingerprint);
   map.at("key").get_to(recipe.key_fingerprint);
+  if (const Json whole = map.value("whole", Json()); !whole.is_null()) {
+    recipe.whole = decode_fingerprints(whole);
+  }
   map.at("start").get_to(state.start);
   map.at("steps").get_to(state.progress.steps);
   map.at("device_state").get_to(state.progress.device_state);

@@ -4,10 +4,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "platform/jobs/network/training_state.h"
+#include "platform/jobs/train/fingerprints.h"
 #include "platform/soc/platform.h"
 #include "sw/plan/network.h"
 
@@ -22,9 +24,10 @@ struct Recipe {
   std::string weights;  ///< The file of --weights.
   std::vector<std::string> places;
   soc::PlatformChoice platform;
-  std::uint32_t network_fingerprint = 0;
-  std::uint32_t data_fingerprint = 0;
-  std::uint64_t key_fingerprint = 0;  ///< Zero if nothing is sealed.
+  std::uint32_t network_fingerprint = 0;  ///< Of the layers' shapes alone.
+  std::uint32_t data_fingerprint = 0;     ///< Of the first batch alone.
+  std::uint64_t key_fingerprint = 0;      ///< Zero if nothing is sealed.
+  std::optional<Fingerprints> whole;      ///< The oldest checkpoints lack these.
 };
 
 struct Checkpoint {
@@ -39,7 +42,7 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
 /// Throws InputError for a file that is damaged, or of another kind or a later format.
 Checkpoint read_checkpoint(const std::filesystem::path& path);
 
-/// Of the batch and the layers, but not the schedule, which a user may change on the way.
+/// Of the batch and the layers' shapes: all that the oldest checkpoints know of their network.
 /// Checkpoints store it, so how it is computed must not change.
 std::uint32_t fingerprint(const plan::Network& network);
 

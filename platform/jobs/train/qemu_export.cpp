@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "models/common/error.h"
 #include "platform/host/files.h"
 #include "sw/abi/job.h"
 #include "sw/abi/memory_map.h"
@@ -11,6 +12,15 @@ namespace edgevp::jobs {
 void export_for_qemu(const std::filesystem::path& folder, const std::filesystem::path& firmware,
                      std::span<const std::byte> image, std::uint64_t dram_bytes) {
   namespace fs = std::filesystem;
+  const bool holds_export =
+      exists(folder / "qemu.sh") &&
+      host::read_file(folder / "qemu.sh").starts_with("#!/bin/sh\n# Runs edgevp's training");
+  for (const char* file : {"firmware.elf", "memory.bin", "qemu.sh"}) {
+    if (!holds_export && exists(folder / file)) {
+      throw InputError("--export would overwrite {}; choose another folder",
+                       (folder / file).string());
+    }
+  }
   host::make_folder(folder);
   host::write_file(folder / "firmware.elf", host::read_file(firmware));
   host::write_file(folder / "memory.bin", image);

@@ -111,39 +111,36 @@ std::uint64_t count_steps(const TrainRequest& request, const PlacedNetwork& plac
   return steps;
 }
 
-/// Of the set's size and its first batch, which every run loads.
-std::uint32_t fingerprint(const formats::Split& split, std::uint32_t batch) {
-  const auto first_batch = [&](std::span<const std::byte> bytes) {
-    return bytes.first(bytes.size() / split.count * std::min(batch, split.count));
-  };
-  return checksum(first_batch(split.truth_bytes()),
-                  checksum(first_batch(split.input_bytes()), split.available));
-}
-
 Recipe make_recipe(const TrainRequest& request, const PlacedNetwork& placed,
-                   const formats::Split& samples, const soc::Parameters& parameters) {
+                   const formats::Dataset& data, const soc::Parameters& parameters) {
   const std::uint32_t batch = placed.network.samples_per_step();
   return {.seed = request.seed.value_or(kDefaultSeed),
           .shuffle = !request.no_shuffle,
-          .steps = count_steps(request, placed, samples.count),
+          .steps = count_steps(request, placed, data.train.count),
           .batch = batch,
           .weights = request.weights.empty() ? "" : absolute(request.weights),
           .places = spell_placement(placed.placement, placed.network),
-          .platform = request.simulation.platform,
+          .platform = anchored(request.simulation.platform, parameters),
           .network_fingerprint = jobs::fingerprint(placed.network),
-          .data_fingerprint = fingerprint(samples, batch),
-          .key_fingerprint = sealing_key_fingerprint(placed, parameters)};
+          .data_fingerprint = first_batch_fingerprint(data.train, batch),
+          .key_fingerprint = sealing_key_fingerprint(placed, parameters),
+          .whole = take_fingerprints(placed.network, data)};
 }
 
 /// Lays the job out in DRAM. Returns the checkpoint from which it starts.
 Checkpoint prepare(const TrainRequest& request, const PlacedNetwork& placed, NetworkJob& job,
                    const soc::Parameters& parameters, std::optional<Checkpoint> resumed) {
   Checkpoint start;
-  formats::Dataset data = job.read_data(wanted_data(request, placed.network));
-  Recipe recipe = make_recipe(request, placed, data.train, parameters);
+  formats::DataRequest wanted = wanted_data(request, placed.network);
+  if (resumed && resumed->recipe.whole) {
+    wanted.max_train = std::max(wanted.max_train, resumed->recipe.whole->train.count);
+  }
+  formats::Dataset data = job.read_data(wanted);
+  Recipe recipe = make_recipe(request, placed, data, parameters);
   if (resumed) {
     start = std::move(*resumed);
     check_same_run(start.recipe, recipe, request.resume);
+    check_same_samples(start.recipe, recipe, data, request.resume);
     const std::uint64_t done = start.state.progress.steps;
     if (done > recipe.steps) {
       throw InputError(
@@ -216,7 +213,9 @@ void run_training(const TrainRequest& request, std::optional<Checkpoint> resumed
   }
 
   if (!request.resume.empty()) {
-    simulation.spare(request.resume / kCheckpointFile);
+    for (const std::filesystem::path& file : files_to_keep(request)) {
+      simulation.spare(file);
+    }
   }
   TrainingWatcher watcher(simulation, job, checkpoint);
   // Before the first step this holds only the recipe, which is enough to start again.

@@ -19,6 +19,7 @@ struct TrainRequest : NetworkRequest {
   std::optional<std::uint64_t> checkpoint_interval;  ///< In steps; 0 for none but the last.
   std::filesystem::path resume;
   std::filesystem::path export_folder;
+  bool names_platform = false;  ///< So a resumed run takes even the default one from the request.
 };
 
 Outcome train(TrainRequest request);

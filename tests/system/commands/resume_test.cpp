@@ -153,6 +153,100 @@ TEST_F(Resume, RefusesAnotherRunOrADamagedCheckpointAndKeepsTheFolder) {
   EXPECT_EQ(result("first")["status"], "ok");
 }
 
+TEST_F(Resume, RefusesAnyChangeToTheNetworkOrToASample) {
+  ASSERT_EQ(run_edgevp(folder, train({"--out", "run", "--steps", "2"})).status, 0);
+  const auto resume_with = [&](const std::string& input, const std::string& old_text,
+                               const std::string& new_text) {
+    const std::string original = file(input);
+    folder.write(
+        input, std::string(original).replace(original.rfind(old_text), old_text.size(), new_text));
+    const test::Run run = run_edgevp(folder, train({"--resume", "run", "--steps", "3"}));
+    folder.write(input, original);
+    return std::to_string(run.status) + ' ' + run.errors;
+  };
+  using testing::MatchesRegex;
+  for (const auto& [old_text, new_text] : {std::pair{"probability=0.1", "probability=0.9"},
+                                           {"[softmax]", "[softmax]\ntemperature=2"},
+                                           {"output=24", "output=24\nlearning_rate=0.5"},
+                                           {"output=16", "output=16\nstopbackward=1"}}) {
+    EXPECT_THAT(resume_with(cfg, old_text, new_text), MatchesRegex("2 .*another network.*"));
+  }
+  // The last rows are far from the first batch, and some are held out.
+  const std::string rows = file(table);
+  for (std::size_t end = rows.size(), count = 0; count < 6; ++count) {
+    const std::size_t start = rows.rfind('\n', end - 2) + 1;
+    const std::string row = rows.substr(start, std::exchange(end, start) - start);
+    const std::string relabelled =
+        row.substr(0, row.rfind(',')) + (row.ends_with("low\n") ? ",high\n" : ",low\n");
+    EXPECT_THAT(resume_with(table, row, relabelled), MatchesRegex("2 .*other data.*"));
+  }
+  EXPECT_THAT(resume_with(cfg, "learning_rate=0.05", "# Slower.\nlearning_rate=0.01"),
+              MatchesRegex("0 .*the schedule differs.*"));
+}
+
+TEST_F(Resume, ARunThatLoadedFewSamplesGoesOnToMore) {
+  ASSERT_EQ(run_edgevp(folder, train({"--out", "run", "--steps", "2", "--no-shuffle", "--no-eval"}))
+                .status,
+            0);
+  ASSERT_EQ(run_edgevp(folder, train({"--resume", "run", "--steps", "20"})).status, 0);
+  ASSERT_EQ(run_edgevp(folder, train({"--out", "whole", "--steps", "20", "--no-shuffle"})).status,
+            0);
+  EXPECT_EQ(file("run/final.weights"), file("whole/final.weights"));
+}
+
+TEST_F(Resume, KeepsItsHardwareFromAnyFolderUnlessAnotherIsNamed) {
+  folder.write("board.toml", "[cpu]\nclock = '700MHz'\n");
+  folder.write("key", std::string(64, 'a'));
+  ASSERT_EQ(run_edgevp(folder, train({"--out", "run", "--steps", "1", "--place", "3=secure",
+                                      "--platform", "board.toml", "--set", "secure.key=key"}))
+                .status,
+            0);
+  const TempDir elsewhere;
+  elsewhere.write("board.toml", "[cpu]\nclock = '100MHz'\n");
+  const Words resume = train({"--resume", folder / "run", "--steps"});
+  ASSERT_EQ(run_edgevp(elsewhere, resume + Words{"2"}).status, 0);
+  EXPECT_EQ(result("run")["parameters"]["cpu.clock"], "700MHz");
+  ASSERT_EQ(run_edgevp(elsewhere, resume + Words{"3", "--platform", "zynqmp"}).status, 0);
+  EXPECT_EQ(result("run")["parameters"]["cpu.clock"], "1.2GHz");
+}
+
+TEST_F(Resume, NoCommandDestroysTheWeights) {
+  ASSERT_EQ(
+      run_edgevp(folder, train({"--out", "run", "--steps", "2", "--trace", "devices"})).status, 0);
+  const std::string weights = file("run/final.weights");
+  const std::string source = folder.write("main.c", "int main() {}");
+  std::filesystem::create_symlink("run/checkpoint", folder / "link");
+  folder.write("firmware.elf", "the user's own");
+  const Words further = train({"--resume", "run", "--steps", "4000"});
+  for (const Words& refused :
+       {Words{"trace", "run", "--csv", "run/final.weights", "--force"},
+        Words{"trace", "run", "--vcd", "link"}, Words{"trace", "run", "--csv", table},
+        Words{"report", "run", "-o", "run/result.json", "--force"},
+        Words{"cc", source, "-o", "run/final.weights"}, Words{"cc", source, "-o", "main.c"},
+        train({"--steps", "1", "--export", "."}), further + Words{"--result-only", "--out", "run/"},
+        further + Words{"--weights", "run/final.weights"}}) {
+    EXPECT_EQ(run_edgevp(folder, refused).status, 2) << host::shell_join(refused);
+  }
+  for (int time = 0; time < 2; ++time) {
+    EXPECT_EQ(
+        run_edgevp(folder, {"trace", "run", "--csv", "a", "--vcd", "b", "--perfetto", "c"}).status,
+        0);
+  }
+  EXPECT_EQ(run_edgevp(folder, train({"--resume", "run", "--steps", "3", "--result-only"})).status,
+            0);
+  EXPECT_EQ(result("edgevp-runs/train-001")["steps"], 3);
+  EXPECT_EQ(run_edgevp(folder, further + Words{"--max-time", "1ms"}).status, 3);
+  EXPECT_EQ(file("run/final.weights"), weights);
+  EXPECT_TRUE(exists(folder / "run/trace.db"));
+}
+
+TEST_F(Resume, AFinishedRunThatLostItsWeightsWritesThemAgain) {
+  ASSERT_EQ(run_edgevp(folder, train({"--out", "run", "--steps", "2"})).status, 0);
+  std::filesystem::rename(folder / "run/final.weights", folder / "moved");
+  ASSERT_EQ(run_edgevp(folder, train({"--resume", "run"})).status, 0);
+  EXPECT_EQ(file("run/final.weights"), file("moved"));
+}
+
 TEST_F(Resume, OneCommandStartsAndContinuesARunAndAWrongKeyLeavesItAlone) {
   const Words command = train({"--place", "3=secure", "--out", "run", "--resume", "run"});
   ASSERT_EQ(run_edgevp(folder, command + Words{"--steps", "2"}).status, 0);

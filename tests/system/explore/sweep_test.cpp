@@ -67,6 +67,7 @@ TEST_F(Sweep, ItsCommandNeedsNoMaxBatchesAndItsWeightsOutliveTheirFolder) {
   const test::Run run =
       run_edgevp(folder, command({"--weights", "run/final.weights", "--out", "run", "--force"}));
   EXPECT_THAT(run.output, HasSubstr("--weights run/final.weights --steps 3"));
+  EXPECT_EQ(run_edgevp(folder, command({"--out", "run"})).status, 2);
   EXPECT_TRUE(exists(folder / "run/final.weights"));
 }
 
@@ -141,7 +142,9 @@ TEST_F(Sweep, InferenceRunsFromASweepFileAndAFailedPointIsARow) {
       folder.write("sweeps/sweep.toml",
                    "network = 'net.cfg'\ndata = 'fashion-mnist'\ninference = true\nout = 'done'\n"
                    "stress = 0\nmax_time = '100ms'\n[vary]\ncpu.clock = ['1GHz', '100kHz']\n");
-  const test::Run run = run_edgevp(folder, {"explore", file, "--steps", "2"});
+  const test::Run run =
+      run_edgevp(folder, {"explore", "--platform", folder.write("board.toml", "bus.width = 32"),
+                          "--force", "--jobs=1", file, "--steps", "2"});
   ASSERT_EQ(run.status, 0) << run;
   const Json points = host::read_json(folder / "sweeps/done/result.json")["points"];
   EXPECT_GT(points[0]["sample_seconds"], 0);

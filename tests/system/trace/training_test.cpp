@@ -162,4 +162,20 @@ TEST(TraceRecorder, ARecordBelongsToTheSpanInWhichItStarts) {
               ElementsAre("150 1", "199 1", "200 1", "200 2", "350 3"));
 }
 
+TEST(TraceFilter, WarnsWhenItMatchesNothing) {
+  const TempDir folder;
+  const Words train{
+      "train",   folder.write("net.cfg", "[net]\ninputs=3\n[connected]\noutput=3\n[softmax]\n"),
+      "--data",  source_file("tests/release/inputs/table.csv"),
+      "--steps", "2"};
+  EXPECT_THAT(simulate_edgevp(folder, train + Words{"--trace-layer", "7"}).errors,
+              testing::AllOf(testing::HasSubstr("no layer 7 to trace; the layers are 0 to 1"),
+                             testing::HasSubstr("the trace is empty")));
+  const test::Run run = simulate_edgevp(folder, train + Words{"--trace-layer", "1"});
+  EXPECT_THAT(run.errors, testing::Not(testing::HasSubstr("trace")));
+  EXPECT_THAT(run_edgevp(folder, {"trace", run.out, "--layer", "0", "--csv", "-"}).errors,
+              testing::HasSubstr("no record matches layer 0; the trace holds only layer 1"));
+  EXPECT_EQ(run_edgevp(folder, {"trace", run.out, "--step", "1"}).errors, "");
+}
+
 }  // namespace edgevp::test
