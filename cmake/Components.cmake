@@ -29,6 +29,8 @@ endfunction()
 # SELF_REGISTERING library is linked whole, because nothing refers to its registrations by name. A
 # COLD one is on no hot path, and is optimised less so that it compiles sooner.
 #
+# A library of platform/ also has the sources of each listed device's platform/devices/*/NAME/.
+#
 # The sources of the same folder under compat/ become edgevp_NAME_compat, which only the installed
 # edgevp::NAME links.
 function(edgevp_library name)
@@ -37,6 +39,11 @@ function(edgevp_library name)
     file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS *.cpp)
   endif()
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  if(folder MATCHES "^platform/")
+    list(TRANSFORM EDGEVP_DEVICES REPLACE "(.+)" "../devices/\\1/${name}/*.cpp" OUTPUT_VARIABLE parts)
+    file(GLOB parts CONFIGURE_DEPENDS ${parts})
+    list(APPEND arg_SOURCES ${parts})
+  endif()
   file(GLOB_RECURSE wrappers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/compat/${folder}/*.cpp)
 
   set(target edgevp_${name})

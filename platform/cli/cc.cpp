@@ -1,27 +1,44 @@
+#include "platform/cli/cc.h"
+
 #include "models/common/error.h"
 #include "platform/cli/command.h"
 #include "platform/jobs/compile/compile.h"
-#include "platform/jobs/compile_dpu.h"
 #include "platform/jobs/output_folder.h"
 
 namespace edgevp::cli {
 namespace {
 
+std::vector<Compiler>& compilers() {
+  static std::vector<Compiler> all;
+  return all;
+}
+
 class CcCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.pass_through(words_);
+    std::string flags;
+    std::string others;
+    for (const Compiler& compiler : compilers()) {
+      flags += " [" + compiler.flag + ']';
+      others += "\nWith " + compiler.flag + ' ' + compiler.help + '.';
+    }
     arguments.footer(
-        "edgevp cc [--dpu] SOURCES... -o OUT.elf [compiler flags]\n\n"
+        "edgevp cc" + flags +
+        " SOURCES... -o OUT.elf [compiler flags]\n\n"
         "Sources are C, C++ or assembly, and the flags are gcc's; -c stops at object files.\n"
-        "The program gets the start-up code, the C library and the drivers. With --dpu it is a\n"
-        "kernel for the PIM banks instead, in C, and the flags are clang's.");
+        "The program gets the start-up code, the C library and the drivers." +
+        others);
   }
 
   int run() override {
     check_output();
-    const bool for_banks = std::erase(words_, "--dpu") != 0;
-    return (for_banks ? jobs::compile_dpu(words_) : jobs::compile_firmware(words_)) == 0 ? 0 : 2;
+    for (const Compiler& compiler : compilers()) {
+      if (std::erase(words_, compiler.flag) != 0) {
+        return compiler.compile(words_) == 0 ? 0 : 2;
+      }
+    }
+    return jobs::compile_firmware(words_) == 0 ? 0 : 2;
   }
 
  private:
@@ -54,4 +71,10 @@ const bool kCcRegistered =
     register_command<CcCommand>("cc", "Build a C or C++ program for the board");
 
 }  // namespace
+
+bool register_compiler(Compiler compiler) {
+  compilers().push_back(std::move(compiler));
+  return true;
+}
+
 }  // namespace edgevp::cli

@@ -1,7 +1,6 @@
 /// The sections of report.html. Each gives nothing for a result that has nothing to put in it.
 #pragma once
 
-#include "platform/devices/pim/results.h"
 #include "platform/report/plot.h"
 #include "platform/results/result.h"
 
@@ -12,7 +11,6 @@ Markup timeline_card(const results::Result& result);
 Markup network_cards(const results::Result& result);
 /// The bus, secure memory, the accelerators, the core and the firmware's profile.
 Markup hardware_cards(const results::Result& result);
-Markup match_cards(const results::Match& match);
 /// The answers of `explore`.
 Markup sweep_cards(const results::Result& result);
 /// Its Pareto front, and the effect of each key that it varied.

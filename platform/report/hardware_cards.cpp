@@ -2,18 +2,14 @@
 
 #include <algorithm>
 
-#include "platform/devices/fp16/results.h"
 #include "platform/report/cards.h"
 #include "platform/report/headlines.h"
 #include "platform/report/page.h"
 #include "platform/report/run_tables.h"
+#include "platform/report/sections.h"
 
 namespace edgevp::report {
 namespace {
-
-Cell share_meter(double share) {
-  return {"", meter({{"", kBlue, share}}, 1)};
-}
 
 Markup traffic_card(const results::Result& result) {
   return card("traffic", "Bus traffic of the whole run", Width::half,
@@ -59,46 +55,6 @@ Markup secure_card(const results::Result& result) {
       bar_chart({"secure-memory", "Secure memory of each layer"}, host::Dimension::size, bars) +
           facts.html(),
       note);
-}
-
-Markup fp16_card(const results::Result& result) {
-  Sheet sheet({"layer", "type", "array use", "", "bound", "busy", "converting", "read", "written",
-               "overflows"});
-  for (const results::Layer& layer : result.layers) {
-    const auto use = layer.more.find<results::Fp16Use>("fp16");
-    if (!use) {
-      continue;
-    }
-    sheet.add({std::to_string(layer.index), layer.type, show_percent(use->utilization),
-               share_meter(use->utilization), use->bound,
-               host::show_seconds(use->busy_seconds.value_or(0)),
-               host::show_seconds(use->convert_seconds),
-               host::show_bytes(use->bytes_read.value_or(0)),
-               host::show_bytes(use->bytes_written.value_or(0)), host::show_count(use->overflows)});
-  }
-  return card("fp16", "FP16 engine", Width::full, sheet.html(),
-              fmt::format("Totals over every {}. Array use is the share of the multipliers' cycles "
-                          "that did useful work.",
-                          period_of(result)));
-}
-
-Markup pim_card(const results::Pim& pim) {
-  std::vector<Bar> bars;
-  for (const auto& [label, seconds] : {std::pair{"to the banks", pim.to_banks_seconds},
-                                       {"in kernels", pim.kernel_seconds},
-                                       {"from the banks", pim.from_banks_seconds}}) {
-    bars.push_back({label, "", {{"", device_colour("pim"), seconds}}, host::show_seconds(seconds)});
-  }
-  const Markup chart =
-      bar_chart({"pim-times", "Time in kernels and transfers"}, host::Dimension::time, bars);
-  Sheet facts({"in the whole run", ""});
-  facts.add({"launches", host::show_count(pim.launches)});
-  facts.add({"banks", host::show_count(pim.banks)});
-  facts.add({"use of the pipelines", show_percent(pim.utilisation)});
-  facts.add({"sent to the banks", host::show_bytes(pim.bytes_to_banks)});
-  facts.add({"received from them", host::show_bytes(pim.bytes_from_banks)});
-  return card("pim", "Processing in memory", Width::half,
-              chart.empty() ? chart : chart + facts.html());
 }
 
 Markup core_card(const results::Result& result) {
@@ -182,8 +138,9 @@ Markup profile_card(std::vector<results::Function> functions) {
 
 Markup hardware_cards(const results::Result& result) {
   return traffic_card(result) + secure_card(result) +
-         pim_card(result.more.find<results::Pim>("pim").value_or(results::Pim{})) +
-         fp16_card(result) + core_card(result) + profile_card(result.profile);
+         section_cards(Section::Place::half_width, result) +
+         section_cards(Section::Place::full_width, result) + core_card(result) +
+         profile_card(result.profile);
 }
 
 }  // namespace edgevp::report

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "platform/devices/pim/results.h"
 #include "platform/host/units.h"
+#include "platform/report/sections.h"
 
 namespace edgevp::report {
 namespace {
@@ -60,19 +60,6 @@ void add_sweep_headlines(HeadlineList& list, const results::Result& result) {
            host::show_count(result.reused) + " kept from before");
 }
 
-void add_match_headlines(HeadlineList& list, const results::Match& match) {
-  list.add("index", match.neighbour ? "Closest pair" : "Best match",
-           host::show_count(match.index) +
-               (match.neighbour ? " and " + host::show_count(*match.neighbour) : ""),
-           fmt::format("{} of {}", match.neighbour ? "starts of windows" : "start of a window",
-                       host::show_count(match.window)));
-  list.add("distance", "Distance", fmt::format("{:.5g}", match.distance), "z-normalised Euclidean");
-  if (match.discord) {
-    list.add("discord", "Discord", host::show_count(match.discord->index),
-             fmt::format("{:.5g} from its nearest window", match.discord->distance));
-  }
-}
-
 void add_run_headlines(HeadlineList& list, const results::Result& result) {
   std::string steps = show_amount(result.steps.value_or(0), "step");
   if (result.batch) {
@@ -85,9 +72,7 @@ void add_run_headlines(HeadlineList& list, const results::Result& result) {
              fmt::format("{:.4g} at first", result.loss->front()));
   }
   list.add_quality(result, result.test_samples);
-  if (const auto match = result.more.find<results::Match>(results::Match::kKey)) {
-    add_match_headlines(list, *match);
-  }
+  std::ranges::move(section_headlines(result), std::back_inserter(list.all));
   if (result.secure) {
     list.add_secure_memory("peak_bytes", result.secure->peak_bytes,
                            "of " + host::show_bytes(result.secure->memory_bytes.value_or(0)));

@@ -6,6 +6,7 @@
 #include "platform/report/cards.h"
 #include "platform/report/headlines.h"
 #include "platform/report/page.h"
+#include "platform/report/sections.h"
 #include "platform/report/sheet.h"
 
 namespace edgevp::report {
@@ -57,14 +58,12 @@ std::string result_page(const results::Result& result) {
   const Markup header =
       styled("h1", "", Markup(title) + badge(status, status == "ok" ? "good" : "bad")) +
       command_words(host::shell_join(result.command));
-  const Markup cards =
-      card("failure", "What went wrong", Width::full,
-           styled("pre", "wraps", status == "ok" ? "" : result.message)) +
-      headline_tiles(result) + warning_card(result.warnings) + sweep_cards(result) +
-      match_cards(
-          result.more.find<results::Match>(results::Match::kKey).value_or(results::Match{})) +
-      timeline_card(result) + network_cards(result) + hardware_cards(result) + remark_card(result) +
-      parameter_card(result);
+  const Markup cards = card("failure", "What went wrong", Width::full,
+                            styled("pre", "wraps", status == "ok" ? "" : result.message)) +
+                       headline_tiles(result) + warning_card(result.warnings) +
+                       sweep_cards(result) + section_cards(Section::Place::top, result) +
+                       timeline_card(result) + network_cards(result) + hardware_cards(result) +
+                       remark_card(result) + parameter_card(result);
   return page(title, header, cards,
               fmt::format("From the result.json of edgevp {}. Times are simulated, except those on "
                           "the host.",

@@ -4,6 +4,7 @@
 
 #include "platform/host/units.h"
 #include "platform/report/headlines.h"
+#include "platform/report/page.h"
 
 namespace edgevp::report {
 
@@ -29,6 +30,10 @@ double sum_of(const std::vector<Part>& parts) {
 
 std::string layer_name(const results::Layer& layer) {
   return fmt::format("{} {}", layer.index, layer.type);
+}
+
+Cell share_meter(double share) {
+  return {"", meter({{"", kBlue, share}}, 1)};
 }
 
 Sheet layer_times(const results::Result& result) {

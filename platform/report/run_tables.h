@@ -17,6 +17,8 @@ double sum_of(const std::vector<Part>& parts);
 /// Such as "4 connected".
 std::string layer_name(const results::Layer& layer);
 
+Cell share_meter(double share);
+
 /// Empty if no step, or batch, was finished.
 Sheet layer_times(const results::Result& result);
 

@@ -4,8 +4,10 @@ if(NOT EDGEVP_FUZZ)
   return()
 endif()
 
-foreach(library IN ITEMS explore formats host jobs pim plan)
-  target_compile_options(edgevp_${library} PRIVATE -fsanitize=fuzzer-no-link)
+foreach(library IN ITEMS explore formats host jobs pim plan results)
+  if(TARGET edgevp_${library})
+    target_compile_options(edgevp_${library} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endforeach()
 
 add_library(fuzz_harness STATIC harness.cpp)

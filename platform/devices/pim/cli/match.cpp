@@ -1,4 +1,4 @@
-#include "platform/jobs/match.h"
+#include "platform/devices/pim/jobs/match.h"
 
 #include "platform/cli/shared_options.h"
 #include "sw/devices/pim/bank.h"

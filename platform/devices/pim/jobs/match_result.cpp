@@ -1,4 +1,4 @@
-#include "platform/jobs/match_result.h"
+#include "platform/devices/pim/jobs/match_result.h"
 
 #include <fmt/core.h>
 

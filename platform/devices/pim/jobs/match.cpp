@@ -1,14 +1,14 @@
-#include "platform/jobs/match.h"
+#include "platform/devices/pim/jobs/match.h"
 
 #include <algorithm>
 
 #include "models/common/error.h"
+#include "platform/devices/pim/jobs/match_result.h"
 #include "platform/formats/tables/series.h"
 #include "platform/host/console.h"
 #include "platform/host/files.h"
 #include "platform/host/install.h"
 #include "platform/host/units.h"
-#include "platform/jobs/match_result.h"
 #include "platform/jobs/simulation.h"
 #include "sw/devices/pim/kernel_file.h"
 #include "sw/devices/pim/kernels/match.h"

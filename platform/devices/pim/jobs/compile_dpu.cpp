@@ -1,4 +1,4 @@
-#include "platform/jobs/compile_dpu.h"
+#include "platform/devices/pim/jobs/compile_dpu.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,7 +1,10 @@
+#include "platform/devices/pim/report/match_cards.h"
+
 #include <fmt/core.h>
 
-#include "platform/report/cards.h"
 #include "platform/report/page.h"
+#include "platform/report/plot.h"
+#include "platform/report/sections.h"
 
 namespace edgevp::report {
 namespace {
@@ -51,6 +54,33 @@ std::vector<Series> with_findings(const results::Match& match, double length, co
   all.push_back(band);
   return all;
 }
+
+std::vector<Headline> match_headlines(const results::Result& result) {
+  const auto match = result.more.find<results::Match>(results::Match::kKey);
+  if (!match) {
+    return {};
+  }
+  const std::optional<results::Count> neighbour = match->neighbour;
+  std::vector<Headline> all{
+      {"index", neighbour ? "Closest pair" : "Best match",
+       host::show_count(match->index) + (neighbour ? " and " + host::show_count(*neighbour) : ""),
+       fmt::format("{} of {}", neighbour ? "starts of windows" : "start of a window",
+                   host::show_count(match->window))},
+      {"distance", "Distance", fmt::format("{:.5g}", match->distance), "z-normalised Euclidean"}};
+  if (match->discord) {
+    all.push_back({"discord", "Discord", host::show_count(match->discord->index),
+                   fmt::format("{:.5g} from its nearest window", match->discord->distance)});
+  }
+  return all;
+}
+
+Markup cards_if_matched(const results::Result& result) {
+  const auto match = result.more.find<results::Match>(results::Match::kKey);
+  return match ? match_cards(*match) : Markup();
+}
+
+const bool kMatchSection =
+    register_section("match", {Section::Place::top, cards_if_matched, match_headlines});
 
 }  // namespace
 
