@@ -14,14 +14,8 @@ install(FILES LICENSE DESTINATION share/doc/edgevp RENAME copyright)
 
 get_property(libraries GLOBAL PROPERTY EDGEVP_LIBRARIES)
 install(TARGETS ${libraries} EXPORT edgevp ARCHIVE DESTINATION lib/edgevp)
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  models/*.h platform/*.h sw/abi/*.h sw/devices/*.h sw/plan/*.h)
-edgevp_drop_replaced_headers(headers)
-foreach(header IN LISTS headers)
-  cmake_path(GET header PARENT_PATH folder)
-  install(FILES ${header} DESTINATION include/edgevp/${folder})
-endforeach()
-install(DIRECTORY ${EDGEVP_COMPAT_INCLUDE_DIR}/ DESTINATION include/edgevp)
+install(CODE "set(root [[${PROJECT_SOURCE_DIR}]])\nset(compat [[${EDGEVP_COMPAT_INCLUDE_DIR}]])")
+install(SCRIPT cmake/InstallHeaders.cmake)
 install(EXPORT edgevp NAMESPACE edgevp:: DESTINATION ${package_dir} FILE edgevp-targets.cmake)
 
 write_basic_package_version_file(edgevp-config-version.cmake COMPATIBILITY AnyNewerVersion)
