@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include "models/common/axi_stream.h"
 
@@ -57,8 +58,8 @@ std::uint32_t Channel::status() const {
 }
 
 void Channel::write_control(std::uint32_t value, Pc pc) {
-  if ((value & control::kRun) != 0 && state_.errors != 0) {
-    warn("not reset", "the channel stays halted after an error until it is reset", pc);
+  if ((value & control::kRun) != 0 && (state_.errors != 0 || state_.stopped_by_other)) {
+    warn("not reset", "after an error in either channel, both stay halted until a reset", pc);
     value &= ~control::kRun;
   }
   state_.idle = state_.idle && running();
@@ -87,8 +88,13 @@ void Channel::write_current_descriptor(std::uint64_t value, Pc pc) {
   }
 }
 
-void Channel::write_tail_descriptor(std::uint64_t value, bool starts, Pc pc) {
+void Channel::write_tail_descriptor(std::uint64_t value, bool is_lower_half, Pc pc) {
+  // In cyclic mode the tail is meant to be any value that is no descriptor of the ring.
+  if ((state_.control & control::kCyclic) != 0) {
+    value -= value % alignof(Descriptor);
+  }
   state_.tail = fit_address(value, alignof(Descriptor), "TAILDESC", pc);
+  const bool starts = tail_write_starts(is_lower_half);
   if (starts && state_.work == Work::buffer) {
     warn("busy", "TAILDESC was written during a simple transfer, and starts nothing", pc);
   } else if (starts && may_start("TAILDESC", Mode::scatter_gather, pc)) {
@@ -96,11 +102,38 @@ void Channel::write_tail_descriptor(std::uint64_t value, bool starts, Pc pc) {
   }
 }
 
+bool Channel::tail_write_starts(bool is_lower_half) {
+  const bool is_wide = config_.addressing == Addressing::bits64;
+  if (!is_lower_half) {
+    const bool awaited = std::exchange(state_.awaits_upper_half, false);
+    if (awaited && state_.work == Work::none) {
+      end_hang();
+    }
+    return awaited || is_wide;
+  }
+  // A chain above 4 GiB can be for a wide core only.
+  state_.awaits_upper_half = is_wide || (state_.current > UINT32_MAX && state_.tail <= UINT32_MAX);
+  if (state_.awaits_upper_half && state_.work == Work::none) {
+    begin_hang("a 64-bit core starts on the write to TAILDESC's upper half, which must come last");
+  }
+  return !state_.awaits_upper_half;
+}
+
+void Channel::pair_with(Channel& other) {
+  other_ = &other;
+  other.other_ = this;
+}
+
 void Channel::reset() {
   state_ = {};
   address = 0;
-  abandoned_ = true;
   interrupts.reset();
+  abandon();
+}
+
+void Channel::abandon() {
+  abandoned_ = true;
+  state_.work = Work::none;
   end_hang();
   wake();
 }
@@ -140,7 +173,7 @@ std::uint64_t Channel::fit_address(std::uint64_t value, unsigned alignment, cons
                      value, alignment, kept),
          pc);
   }
-  return kept;
+  return kept & config_.address_mask();
 }
 
 void Channel::run() {
@@ -285,6 +318,11 @@ void Channel::fail(std::uint32_t error) {
   state_.control &= ~control::kRun;
   state_.work = Work::none;
   interrupts.raise(interrupt::kError);
+  if (other_ != nullptr) {
+    other_->state_.stopped_by_other = true;
+    other_->state_.control &= ~control::kRun;
+    other_->abandon();
+  }
 }
 
 bool Channel::sleep_until(Picoseconds time) {

@@ -31,8 +31,10 @@ class Channel : public sc_core::sc_module {
   void write_control(std::uint32_t value, Pc pc);
   void write_length(std::uint32_t value, Pc pc);
   void write_current_descriptor(std::uint64_t value, Pc pc);
-  void write_tail_descriptor(std::uint64_t value, bool starts, Pc pc);
+  void write_tail_descriptor(std::uint64_t value, bool is_lower_half, Pc pc);
   virtual void reset();
+  /// From now on, an error in either channel halts the other.
+  void pair_with(Channel& other);
 
  protected:
   struct Buffer {
@@ -64,7 +66,7 @@ class Channel : public sc_core::sc_module {
   std::uint32_t burst_bytes(const Buffer& buffer, std::uint32_t offset) const;
   /// Warns of a failed burst, and returns its DMASR bit.
   std::uint32_t data_error(Response response, std::uint64_t at);
-  /// These return false if the channel has been reset since the buffer began.
+  /// These return false if the channel has been reset or stopped since the buffer began.
   bool sleep_until(Picoseconds time);
   bool sleep();
   void wake() { wake_.notify(); }
@@ -96,6 +98,8 @@ class Channel : public sc_core::sc_module {
     Work work = Work::none;
     bool idle = false;
     bool in_packet = false;
+    bool stopped_by_other = false;
+    bool awaits_upper_half = false;  ///< Of TAILDESC.
     Pc pc;
   };
 
@@ -110,12 +114,15 @@ class Channel : public sc_core::sc_module {
   std::uint32_t fit_length(std::uint32_t bytes, Pc pc);
   std::uint64_t fit_address(std::uint64_t value, unsigned alignment, const char* what, Pc pc);
   void fail(std::uint32_t error);
+  void abandon();
   void check_hang();
   void warn(std::string kind, const std::string& cause, Pc pc);
   bool halted() const { return !running() && state_.work == Work::none; }
+  bool tail_write_starts(bool is_lower_half);
 
   const char* label_;
   Probe& probe_;
+  Channel* other_ = nullptr;
   State state_;
   bool abandoned_ = false;
   sc_core::sc_event wake_;

@@ -23,7 +23,9 @@ Dma::Dma(const sc_core::sc_module_name& name, const Config& config, Probe& probe
       edges_(config.clock),
       sender_("sender", config, master, mm2s, probe),
       receiver_("receiver", config, master, probe),
-      sg_control_(kSgControlAtReset) {
+      sg_control_(kSgControlAtReset),
+      address_mask_(config.address_mask()) {
+  sender_.pair_with(receiver_);
   sender_.interrupts.line.port(mm2s_interrupt);
   receiver_.interrupts.line.port(s2mm_interrupt);
   reset_line_.port(peripheral_reset);
@@ -73,7 +75,7 @@ void Dma::define_pointers(Channel& channel, std::uint32_t base, const std::strin
                          .read = half,
                          .write = [=, this](std::uint32_t value) {
                            const std::uint64_t changed = half() ^ merge(half(), value);
-                           write(read() ^ changed << shift, shift == 0);
+                           write((read() ^ changed << shift) & address_mask_, shift == 0);
                          }});
     }
   };

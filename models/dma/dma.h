@@ -13,7 +13,7 @@ namespace edgevp::dma {
 /// The Xilinx AXI DMA v7.1, with the registers of sw/abi/dma.h: a memory-to-stream and a
 /// stream-to-memory channel, each in simple or scatter-gather mode, on 32-bit streams.
 ///
-/// An error halts its channel until a reset. A reset through either channel resets both, and the
+/// An error halts both channels until a reset. A reset through either channel resets both, and the
 /// peripheral. Accesses are non-secure and not coherent with the caches. The control and status
 /// streams, and multichannel mode, are not modelled.
 class Dma : public RegisterDevice {
@@ -43,6 +43,7 @@ class Dma : public RegisterDevice {
   InterruptOutput reset_line_{"reset_line"};
   sc_core::sc_event reset_ends_;
   std::uint32_t sg_control_;
+  std::uint64_t address_mask_;
 };
 
 }  // namespace edgevp::dma

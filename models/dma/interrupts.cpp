@@ -1,5 +1,7 @@
 #include "models/dma/interrupts.h"
 
+#include <algorithm>
+
 #include "sw/abi/dma.h"
 
 namespace edgevp::dma {
@@ -25,8 +27,8 @@ std::uint32_t Interrupts::control() const {
 
 void Interrupts::write_control(std::uint32_t value) {
   const auto threshold = static_cast<std::uint8_t>(value >> kThresholdShift);
-  if (threshold != 0 && threshold != state_.threshold) {
-    state_.threshold = state_.countdown = threshold;
+  if (threshold != state_.threshold) {
+    state_.threshold = state_.countdown = std::max<std::uint8_t>(threshold, 1);
   }
   state_.delay = value >> kDelayShift;
   if (state_.delay == 0) {

@@ -11,6 +11,9 @@ namespace dma = abi::dma;
 constexpr std::uint32_t kDmaRunning =
     dma::control::kRun | dma::interrupt::kComplete | dma::interrupt::kError;
 
+/// An error in the other channel halts this one, and leaves no error bit here.
+constexpr std::uint32_t kDmaStopped = dma::status::kErrors | dma::status::kHalted;
+
 std::span<std::byte> buffer_of(const Dma::Descriptor& descriptor) {
   return {reinterpret_cast<std::byte*>(descriptor.buffer),
           descriptor.control & dma::descriptor::kLengthMask};
@@ -93,9 +96,8 @@ void Dma::Channel::start(std::span<Descriptor> descriptors) {
   cache::flush(chain.data(), chain.size_bytes());
   registers.write64(dma::kCurrentDescriptor, bus_address(chain.data()));
   if (set_running(registers, true)) {
-    const std::uint64_t tail = bus_address(&chain.back());
-    registers.write(dma::kTailDescriptor + dma::kUpperHalf, tail >> 32);
-    registers.write(dma::kTailDescriptor, static_cast<std::uint32_t>(tail));
+    // The lower half first: a 64-bit core starts on the upper.
+    registers.write64(dma::kTailDescriptor, bus_address(&chain.back()));
   }
 }
 
@@ -103,7 +105,7 @@ Dma::Outcome Dma::Channel::wait(std::uint64_t timeout_microseconds) const {
   std::uint32_t status = 0;
   const bool ended = poll(timeout_microseconds, [&] {
     status = registers.read(dma::kStatus);
-    return (status & (dma::status::kIdle | dma::status::kErrors)) != 0;
+    return (status & (dma::status::kIdle | kDmaStopped)) != 0;
   });
   registers.write(dma::kStatus, status & dma::interrupt::kAll);
   if (!chain.empty()) {
@@ -112,7 +114,7 @@ Dma::Outcome Dma::Channel::wait(std::uint64_t timeout_microseconds) const {
   if (!ended) {
     return Outcome::timeout;
   }
-  return (status & dma::status::kErrors) != 0 ? Outcome::error : Outcome::done;
+  return (status & kDmaStopped) != 0 ? Outcome::error : Outcome::done;
 }
 
 }  // namespace edgevp::drivers

@@ -41,7 +41,7 @@ class Dma {
   /// The size of the packet that a single buffer received.
   std::uint32_t received_bytes() const { return s2mm_.registers.read(abi::dma::kLength); }
 
-  /// DMASR, to explain an error.
+  /// DMASR, to explain an error. One in either channel fails both.
   std::uint32_t send_status() const { return mm2s_.registers.read(abi::dma::kStatus); }
   std::uint32_t receive_status() const { return s2mm_.registers.read(abi::dma::kStatus); }
 

@@ -31,6 +31,9 @@ class DmaSubsystem : public Subsystem {
     parameters.choice("dma.mode", config_.mode,
                       setting("What the core is built for; Xilinx's has one mode or the other"),
                       {"both", "simple", "scatter-gather"});
+    parameters.choice("dma.address_bits", config_.addressing,
+                      setting("Which half of TAILDESC starts a chain: 32 the lower, 64 the upper"),
+                      {"both", "32", "64"});
     parameters.count("dma.length_bits", config_.length_bits,
                      setting("Width of the length registers"), {8, 26}, Better::more);
     parameters.size("dma.alignment", config_.alignment,

@@ -13,6 +13,9 @@ constexpr std::uint32_t kWholeFrame = descriptor::kStartOfFrame | descriptor::kE
 /// A ring of descriptors in the rig's memory. Buffer i is at 0x100 * i.
 class DmaScatterGather : public testing::Test {
  protected:
+  explicit DmaScatterGather(Addressing addressing = Addressing::both)
+      : rig({.mode = Mode::scatter_gather, .addressing = addressing}) {}
+
   static std::uint32_t address_of(std::size_t index) { return 0x8000 + index * sizeof(Descriptor); }
 
   Descriptor& at(std::size_t index) {
@@ -33,7 +36,7 @@ class DmaScatterGather : public testing::Test {
     rig.write(channel + kTailDescriptor, address_of(tail));
   }
 
-  Rig rig{{.mode = Mode::scatter_gather}};
+  Rig rig;
 };
 
 TEST_F(DmaScatterGather, GathersAPacketAndResumesAfterTheTail) {
@@ -105,13 +108,85 @@ TEST_F(DmaScatterGather, AReusedDescriptorIsAnError) {
 TEST_F(DmaScatterGather, CyclicModeGoesRoundUntilHalted) {
   make_ring({kWholeFrame | 4, kWholeFrame | 4});
   test::simulate([&] {
-    start(kMm2s, 9, control::kCyclic);
+    rig.write(kCurrentDescriptor, address_of(0));
+    rig.write(kControl, control::kRun | control::kCyclic);
+    rig.write(kTailDescriptor, 0x50);
     rig.settle();
     rig.write(kControl, control::kCyclic);
     rig.settle();
     EXPECT_EQ(rig.status(kMm2s), status::kHalted | interrupt::kComplete);
   });
   EXPECT_GT(rig.probe.packets.size(), 100U);
+  EXPECT_EQ(rig.probe.warning_text(), "");
+}
+
+TEST_F(DmaScatterGather, AThresholdOfZeroBecomesOne) {
+  test::simulate([&] {
+    rig.write(kControl, 5U << kThresholdShift);
+    rig.write(kControl, 0);
+    EXPECT_EQ(rig.read(kControl) >> kThresholdShift, 1U);
+    EXPECT_EQ(rig.read(kStatus) >> kThresholdShift, 1U);
+  });
+}
+
+TEST_F(DmaScatterGather, TakesTheHalvesOfTheTailInEitherOrder) {
+  make_ring(std::vector<std::uint32_t>(3, kWholeFrame | 4));
+  test::simulate([&] {
+    start(kMm2s, 0);
+    rig.settle();
+    rig.write(kTailDescriptor + kUpperHalf, 0);
+    rig.settle();
+    EXPECT_EQ(rig.probe.packets.size(), 1U);
+    rig.write(kTailDescriptor, address_of(1));
+    rig.settle();
+  });
+  EXPECT_EQ(rig.probe.packets.size(), 2U);
+  EXPECT_EQ(rig.probe.warning_text(), "");
+}
+
+TEST_F(DmaScatterGather, AChainAbove4GiBWaitsForTheWholeTail) {
+  test::simulate([&] {
+    rig.write(kCurrentDescriptor + kUpperHalf, 1);
+    start(kMm2s, 0);
+    rig.settle();
+    EXPECT_EQ(rig.probe.warning_text(), "");
+    rig.write(kTailDescriptor + kUpperHalf, 1);
+    rig.settle();
+  });
+  EXPECT_THAT(rig.probe.warning_text(), HasSubstr("descriptor at 0x100008000"));
+}
+
+struct DmaOf32Bits : DmaScatterGather {
+  DmaOf32Bits() : DmaScatterGather(Addressing::bits32) {}
+};
+
+TEST_F(DmaOf32Bits, HasNoUpperHalves) {
+  make_ring({kWholeFrame | 4});
+  at(0).buffer += 1ULL << 32;
+  test::simulate([&] {
+    rig.write(kCurrentDescriptor + kUpperHalf, 1);
+    EXPECT_EQ(rig.read(kCurrentDescriptor + kUpperHalf), 0U);
+    start(kMm2s, 0);
+    rig.settle();
+  });
+  EXPECT_EQ(rig.probe.packets.at(0).bytes, rig.stored(0, 4));
+}
+
+struct DmaOf64Bits : DmaScatterGather {
+  DmaOf64Bits() : DmaScatterGather(Addressing::bits64) {}
+};
+
+TEST_F(DmaOf64Bits, StartsOnTheUpperHalfOfTheTail) {
+  make_ring({kWholeFrame | 4});
+  test::simulate([&] {
+    start(kMm2s, 0);
+    rig.settle(2 * kMillisecond);
+    EXPECT_TRUE(rig.probe.packets.empty());
+    rig.write(kTailDescriptor + kUpperHalf, 0);
+    rig.settle();
+  });
+  EXPECT_EQ(rig.probe.packets.size(), 1U);
+  EXPECT_THAT(rig.probe.warning_text(), HasSubstr("upper half, which must come last"));
 }
 
 TEST_F(DmaScatterGather, AKeyholeRepeatsOneAddress) {

@@ -138,14 +138,39 @@ TEST(DmaSimple, AnUnmappedBufferIsADecodeError) {
   Rig rig;
   test::simulate([&] {
     rig.start(kMm2s, Rig::kMemoryBytes - 64, 128);
+    rig.settle();
+    const std::uint32_t failed = status::kHalted | status::kDecodeError | interrupt::kError;
+    EXPECT_EQ(rig.status(kMm2s), failed);
+    rig.write(kControl, control::kReset);
+    rig.settle();
     rig.start(kS2mm, Rig::kMemoryBytes, 128);
     rig.source.send({Bytes(8), true});
     rig.settle();
-    for (const std::uint32_t channel : {kMm2s, kS2mm}) {
-      EXPECT_EQ(rig.status(channel), status::kHalted | status::kDecodeError | interrupt::kError);
-    }
+    EXPECT_EQ(rig.status(kS2mm), failed);
   });
   EXPECT_THAT(rig.probe.warning_text(), HasSubstr("MM2S: cannot reach the buffer at 0x10000"));
+}
+
+TEST(DmaSimple, AnErrorHaltsTheOtherChannelToo) {
+  Rig rig;
+  test::simulate([&] {
+    rig.sink_is_stuck = true;
+    rig.start(kMm2s, 0, 128);
+    rig.start(kS2mm, Rig::kMemoryBytes, 128);
+    rig.source.send({Bytes(8), true});
+    rig.settle();
+    EXPECT_EQ(rig.status(kMm2s), status::kHalted);
+    rig.write(kMm2s + kControl, control::kRun);
+    EXPECT_EQ(rig.status(kMm2s), status::kHalted);
+
+    rig.sink_is_stuck = false;
+    rig.write(kControl, control::kReset);
+    rig.settle();
+    rig.start(kMm2s, 0, 128);
+    rig.settle();
+    EXPECT_EQ(rig.status(kMm2s), status::kIdle | interrupt::kComplete);
+  });
+  EXPECT_THAT(rig.probe.warning_text(), HasSubstr("both stay halted until a reset"));
 }
 
 TEST(DmaSimple, LengthStartsNothingWhileHalted) {

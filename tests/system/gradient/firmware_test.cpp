@@ -98,14 +98,23 @@ INSTANTIATE_TEST_SUITE_P(, GradientFirmware, testing::Values("tlm", "rtl"),
                          [](const auto& model) { return model.param; });
 
 TEST(DmaFirmware, LoopsBackInBothModesWithInterrupts) {
+  using test::operator+;
   const test::TempDir folder;
-  const test::Run run = test::simulate_edgevp(
-      folder,
-      {"run", build(folder, "loopback"), "--set", "dma.loopback=true", "--timing", "detailed"});
-  EXPECT_THAT(run.output,
-              testing::StartsWith("25: gathered, then scattered\n17: gathered|, then scattered\n"))
-      << run;
-  EXPECT_THAT(run.errors, testing::Not(HasSubstr("warning")));
+  const std::string firmware =
+      test::build_firmware(folder, {"tests/system/gradient/firmware/loopback.cpp"});
+  const auto expect_copies = [&](const test::Words& options, const std::string& more) {
+    const test::Run run = test::simulate_edgevp(
+        folder, test::Words{"run", firmware, "--set", "dma.loopback=true", "--timing", "detailed"} +
+                    options);
+    EXPECT_THAT(
+        run.output,
+        testing::StartsWith("25: gathered, then scattered\n17: gathered|, then scattered\n" + more))
+        << run;
+    EXPECT_THAT(run.errors, testing::Not(HasSubstr("warning")));
+  };
+  expect_copies({"--set", "dma.address_bits=32"}, "");
+  expect_copies({"--set", "dma.address_bits=64"}, "");
+  expect_copies({"--", "upper-half-first"}, "gathered, then scattered\n");
 }
 
 }  // namespace

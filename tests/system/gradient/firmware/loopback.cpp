@@ -1,8 +1,10 @@
-// Copies a text through both channels of the DMA: as one buffer, and then as two chains.
+// Copies a text through both channels of the DMA: as one buffer, and then as two chains. With
+// an argument, the sending chain is then started again as the first release's driver did.
 
 #include <array>
 #include <cstdio>
 
+#include "sw/drivers/cache.h"
 #include "sw/drivers/dma.h"
 #include "sw/drivers/wait.h"
 
@@ -12,6 +14,7 @@ using drivers::Dma;
 
 alignas(64) const char kText[] = "gathered, then scattered";
 alignas(64) char whole[64];
+alignas(64) char again[64];
 alignas(64) char head[64];
 alignas(64) char tail[64];
 std::array<Dma::Descriptor, 2> gather;
@@ -23,7 +26,23 @@ bool finish(Dma& dma) {
          dma.wait_sent() == Dma::Outcome::done && dma.wait_received() == Dma::Outcome::done;
 }
 
-int main() {
+/// Sends `gather` again, writing the upper half of TAILDESC before the lower.
+void resend_with_upper_half_first() {
+  using namespace abi::dma;
+  const drivers::Registers mm2s(abi::map::kDma.base + kMm2s);
+  for (Dma::Descriptor& descriptor : gather) {
+    descriptor.status = 0;
+  }
+  drivers::cache::flush(gather.data(), sizeof(gather));
+  const std::uint32_t running = mm2s.read(kControl);
+  mm2s.write(kControl, 0);
+  mm2s.write64(kCurrentDescriptor, bus_address(gather.data()));
+  mm2s.write(kControl, running);
+  mm2s.write(kTailDescriptor + kUpperHalf, 0);
+  mm2s.write(kTailDescriptor, bus_address(&gather.back()));
+}
+
+int main(int argc, char** /*argv*/) {
   using namespace abi::dma::descriptor;
   Dma dma;
   if (!dma.reset()) {
@@ -46,4 +65,13 @@ int main() {
     return 1;
   }
   std::printf("%u: %s|%s\n", scatter[1].status & kLengthMask, head, tail);
+
+  if (argc > 1) {
+    dma.receive(std::as_writable_bytes(std::span(again)));
+    resend_with_upper_half_first();
+    if (!finish(dma)) {
+      return 1;
+    }
+    std::printf("%s\n", again);
+  }
 }
