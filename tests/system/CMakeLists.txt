@@ -1,7 +1,7 @@
 # The tests that drive the built program.
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 edgevp_test(system_tests SOURCES ${sources} ../sw/nn/host_job.cpp
-            LINK edgevp_test_program edgevp::jobs edgevp_nn_host)
+            LINK edgevp_test_program edgevp::explore edgevp_nn_host)
 # Programs that link sanitised libraries need the sanitisers' run time.
 target_compile_definitions(system_tests PRIVATE
   EDGEVP_EXAMPLE_FLAGS="-DCMAKE_CXX_FLAGS=$<$<BOOL:${EDGEVP_SANITIZE}>:-fsanitize=address,undefined>")

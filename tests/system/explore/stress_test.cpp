@@ -1,0 +1,39 @@
+#include "platform/explore/stress.h"
+
+#include <gtest/gtest.h>
+
+#include "platform/soc/platform.h"
+#include "tests/support/program.h"
+#include "tests/system/training/training_files.h"
+
+namespace edgevp::test {
+
+// A unit says which way is faster; a bare count has only its declaration to go by.
+TEST(Stress, TurningACountTowardsFasterShortensAStep) {
+  const TempDir folder;
+  const std::string data = write_fashion_subset(folder);
+  const std::string cfg = write_cfg(
+      folder, "batch=32 [connected] output=16 [connected] output=10 activation=linear [softmax]");
+  const auto step_seconds = [&](const std::string& setting, const std::string& latency) {
+    const test::Run run = simulate_edgevp(
+        folder, {"train", cfg, "--data", data, "--steps", "1", "--no-eval", "--place", "1=gradient",
+                 "--set", "dram.latency=" + latency, "--set", setting});
+    EXPECT_EQ(run.status, 0) << run;
+    return run.result["step_seconds"].get<double>();
+  };
+  const soc::Platform platform(soc::PlatformChoice{});
+  // The DMA's queue matters only when memory is slow.
+  for (const auto& [key, latency] : {std::pair{"cpu.write_buffers", "100ns"},
+                                     {"cpu.prefetch_streams", "100ns"},
+                                     {"cpu.prefetch_depth", "100ns"},
+                                     {"l2.line_cycles", "100ns"},
+                                     {"dma.start_cycles", "100ns"},
+                                     {"dma.outstanding_bursts", "2us"}}) {
+    const soc::Parameter& parameter = platform.parameters().at(key);
+    EXPECT_LT(step_seconds(explore::turned(parameter, true), latency),
+              step_seconds(explore::turned(parameter, false), latency))
+        << key;
+  }
+}
+
+}  // namespace edgevp::test
