@@ -34,7 +34,7 @@ Tensor LayerRun::backward(const Tensor& input, const Tensor& delta, const Pass& 
 
 void LayerRun::update(const Update& update) {
   for (Layer* layer = first_; layer != nullptr; layer = layer->link().next) {
-    if (layer->spec().has_weights()) {
+    if (layer->spec().is_updated()) {
       mark(Phase::update, *layer);
       layer->update(update);
     }

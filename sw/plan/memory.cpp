@@ -29,7 +29,7 @@ uint64_t offload_bytes(const Layer& layer, uint32_t batch) {
 LayerUse layer_use(const Network& network, uint32_t index, bool training) {
   const bool input_delta = training && needs_input_delta(network, index);
   const bool learns =
-      training && network.layers[index].has_weights() && index >= first_backward_layer(network);
+      training && network.layers[index].is_updated() && index >= first_backward_layer(network);
   return {network.batch, training, input_delta || learns, input_delta};
 }
 

@@ -190,7 +190,7 @@ uint32_t first_backward_layer(const Network& network) {
 
 bool needs_input_delta(const Network& network, uint32_t index) {
   for (uint32_t earlier = first_backward_layer(network); earlier < index; ++earlier) {
-    if (network.layers[earlier].has_weights()) {
+    if (network.layers[earlier].is_updated()) {
       return true;
     }
   }

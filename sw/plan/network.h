@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -84,6 +85,18 @@ struct Layer {
   constexpr bool has_weights() const {
     return kind == LayerKind::convolutional || kind == LayerKind::connected;
   }
+  /// Whether training leaves every parameter as it is, the rolling statistics included. It is kept
+  /// as a rate of minus zero, because stored jobs hold garbage between the fields, and because the
+  /// rate already reaches the secure world.
+  constexpr bool frozen() const {
+    return std::bit_cast<uint32_t>(learning_rate) == std::bit_cast<uint32_t>(-0.0F);
+  }
+  constexpr void set_frozen(bool frozen) {
+    if (frozen || learning_rate == 0) {
+      learning_rate = frozen ? -0.0F : 0.0F;
+    }
+  }
+  constexpr bool is_updated() const { return has_weights() && !frozen(); }
   /// Whether the layer compares its input with the truth.
   constexpr bool has_loss() const {
     return kind == LayerKind::cost || (kind == LayerKind::softmax && !no_loss);

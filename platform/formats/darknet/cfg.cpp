@@ -6,20 +6,12 @@
 #include <array>
 
 #include "models/common/error.h"
-#include "platform/formats/darknet/cfg_section.h"
+#include "platform/formats/darknet/cfg_forks.h"
 
 namespace edgevp::formats {
 namespace {
 
 using plan::LayerKind;
-
-/// Keys of Darknet and its forks that change nothing in the arithmetic on a CPU.
-constexpr auto kIgnoredNetKeys = std::to_array<std::string_view>(
-    {"adam",      "angle", "aspect",   "b1",      "b2",     "blur",       "center",    "clip",
-     "cutmix",    "eps",   "exposure", "flip",    "hue",    "max_crop",   "max_ratio", "min_crop",
-     "min_ratio", "mixup", "mosaic",   "notruth", "random", "saturation", "seen"});
-constexpr auto kIgnoredLayerKeys = std::to_array<std::string_view>(
-    {"dontsave", "dot", "noobj", "ratio", "smooth", "spatial", "thresh"});
 
 constexpr auto kLayerAliases = std::to_array<std::pair<std::string_view, LayerKind>>({
     {"conv", LayerKind::convolutional},
@@ -27,32 +19,6 @@ constexpr auto kLayerAliases = std::to_array<std::pair<std::string_view, LayerKi
     {"max", LayerKind::maxpool},
     {"avg", LayerKind::avgpool},
     {"soft", LayerKind::softmax},
-});
-
-/// Darknet's other layers, by the feature that they need.
-constexpr auto kLackingLayers = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"shortcut", "residual connections"},
-    {"route", "branches"},
-    {"yolo", "object detection"},
-    {"region", "object detection"},
-    {"detection", "object detection"},
-    {"iseg", "instance segmentation"},
-    {"rnn", "recurrent layers"},
-    {"gru", "recurrent layers"},
-    {"lstm", "recurrent layers"},
-    {"crnn", "recurrent layers"},
-    {"crop", "cropping layers"},
-    {"local", "locally connected layers"},
-    {"deconvolutional", "transposed convolutions"},
-    {"deconv", "transposed convolutions"},
-    {"upsample", "upsampling layers"},
-    {"reorg", "space-to-depth layers"},
-    {"normalization", "local response normalisation"},
-    {"lrn", "local response normalisation"},
-    {"l2norm", "L2 normalisation"},
-    {"batchnorm", "batch normalisation as a layer of its own"},
-    {"activation", "activation as a layer of its own"},
-    {"logistic", "activation as a layer of its own"},
 });
 
 bool is_net_heading(std::string_view name) {
@@ -68,11 +34,7 @@ LayerKind layer_kind(const CfgSection& section) {
       return kind;
     }
   }
-  for (const auto& [name, feature] : kLackingLayers) {
-    if (section.name() == name) {
-      section.refuse({}, fmt::format("edgevp does not support {} ([{}])", feature, name));
-    }
-  }
+  refuse_lacking_layer(section);
   if (is_net_heading(section.name())) {
     section.refuse({}, "a second [net] section; a file describes one network");
   }
@@ -83,7 +45,7 @@ LayerKind layer_kind(const CfgSection& section) {
 }
 
 void read_step_lists(CfgSection& net, plan::Schedule& schedule) {
-  std::vector<uint32_t> steps;
+  std::vector<int32_t> steps;
   std::vector<float> scales;
   net.read("steps", steps);
   net.read("scales", scales);
@@ -99,7 +61,9 @@ void read_step_lists(CfgSection& net, plan::Schedule& schedule) {
     net.refuse("steps", fmt::format("a schedule has at most {} steps", plan::kMaxScheduleSteps));
   }
   schedule.step_count = steps.size();
-  std::ranges::copy(steps, schedule.steps.begin());
+  // Darknet's own files write -1 for a scale that applies from the start.
+  std::ranges::transform(steps, schedule.steps.begin(),
+                         [](int32_t step) { return std::max(step, 0); });
   std::ranges::copy(scales, schedule.scales.begin());
 }
 
@@ -133,6 +97,8 @@ void read_batch(CfgSection& net, Cfg& cfg, Notices& notices) {
   if (network.subdivisions == 0 || network.subdivisions > batch) {
     net.refuse("subdivisions", fmt::format("subdivisions must be from 1 to the batch, {}", batch));
   }
+  net.refuse_feature("sequential_subdivisions", std::to_string(network.subdivisions),
+                     "training on sequences");
   network.batch = batch / network.subdivisions;
   if (network.samples_per_step() != batch) {
     notices.push_back(fmt::format(
@@ -157,11 +123,23 @@ plan::Shape read_input_shape(CfgSection& net) {
   return shape;
 }
 
+/// The forks' strides for each direction override `stride`.
+void read_directed_strides(CfgSection& section, plan::Layer& layer) {
+  uint32_t across = layer.stride;
+  section.read("stride_x", across);
+  section.read("stride_y", layer.stride);
+  if (across != layer.stride) {
+    section.refuse_feature(section.has("stride_x") ? "stride_x" : "stride_y", "",
+                           "a stride for each direction");
+  }
+}
+
 void read_convolutional(CfgSection& section, plan::Layer& layer) {
   bool pad = false;
   section.read("filters", layer.filters);
   section.read("size", layer.size);
   section.read("stride", layer.stride);
+  read_directed_strides(section, layer);
   section.read("padding", layer.padding);
   section.read("pad", pad);
   section.read("groups", layer.groups);
@@ -169,9 +147,9 @@ void read_convolutional(CfgSection& section, plan::Layer& layer) {
   if (pad) {
     layer.padding = layer.size / 2;
   }
-  section.refuse_feature("binary", "0", "binary weights");
-  section.refuse_feature("xnor", "0", "XNOR convolutions");
-  section.refuse_feature("dilation", "1", "dilated convolutions");
+  if (layer.size > 1) {
+    section.refuse_feature("dilation", "1", "dilated convolutions");
+  }
 }
 
 void read_own_keys(CfgSection& section, plan::Layer& layer) {
@@ -185,6 +163,7 @@ void read_own_keys(CfgSection& section, plan::Layer& layer) {
     case LayerKind::maxpool:
       section.read("stride", layer.stride);
       layer.size = layer.stride;
+      read_directed_strides(section, layer);
       section.read("size", layer.size);
       layer.padding = layer.size - 1;
       section.read("padding", layer.padding);
@@ -198,7 +177,6 @@ void read_own_keys(CfgSection& section, plan::Layer& layer) {
       section.read("groups", layer.groups);
       section.read("temperature", layer.temperature);
       section.read("noloss", layer.no_loss);
-      section.refuse_feature("tree", "", "a softmax over a hierarchy of classes");
       break;
     case LayerKind::cost:
       section.read_name("type", layer.cost);
@@ -211,21 +189,20 @@ void read_layer(CfgSection& section, plan::Layer& layer, LayerSource& source) {
   source.line = section.line();
   read_own_keys(section, layer);
   if (layer.has_weights()) {
+    refuse_lacking_activation(section);
     section.read_name("activation", layer.activation);
     section.read("batch_normalize", layer.batch_normalize);
-  }
-  if (layer.kind == LayerKind::convolutional || layer.kind == LayerKind::maxpool) {
-    for (const char* key : {"stride_x", "stride_y"}) {
-      section.refuse_feature(key, std::to_string(layer.stride), "a stride for each direction");
+    if (layer.batch_normalize) {
+      section.refuse_feature("batch_normalize", "1", "batch normalisation across passes");
     }
   }
   section.read("learning_rate", layer.learning_rate);
   section.read("stopbackward", layer.stop_backward);
   section.read("dontload", layer.dont_load);
   section.read("dontloadscales", source.dont_load_scales);
-  section.refuse_feature("numload", "0", "loading some of a layer's filters");
-  section.refuse_feature("onlyforward", "0", "layers that the backward pass skips");
-  section.refuse_feature("truth", "0", "a layer's output as the truth");
+  bool frozen = false;
+  section.read("dont_update", frozen);
+  layer.set_frozen(frozen && layer.has_weights());
 }
 
 }  // namespace
@@ -269,14 +246,14 @@ Cfg read_cfg(const std::filesystem::path& path, Notices& notices) {
   read_batch(net, cfg, notices);
   cfg.network.input = read_input_shape(net);
   read_schedule(net, cfg.network.schedule);
-  net.refuse_feature("time_steps", "1", "recurrent networks");
-  net.finish(kIgnoredNetKeys, ignored, notices);
+  finish_net(net, ignored, notices);
 
   for (size_t index = 0; index < layers.size(); ++index) {
     read_layer(layers[index], cfg.network.layers[index], cfg.layers.emplace_back());
-    layers[index].finish(kIgnoredLayerKeys, ignored, notices);
+    finish_layer(layers[index], cfg.network.layers[index].kind, ignored, notices);
   }
   cfg.check(plan::resolve(cfg.network));
+  note_differences(cfg.network, layers, notices);
 
   if (!ignored.empty()) {
     notices.push_back(fmt::format("{}: these keys have no effect here and are ignored: {}",

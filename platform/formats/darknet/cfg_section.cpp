@@ -14,6 +14,14 @@ namespace edgevp::formats {
 CfgSection::CfgSection(std::string file, Section section)
     : file_(std::move(file)), section_(std::move(section)) {}
 
+std::string_view CfgSection::text(std::string_view key) const {
+  return has(key) ? std::string_view(section_.find(key)->value) : std::string_view();
+}
+
+std::string CfgSection::place(std::string_view key) const {
+  return fmt::format("{}:{}", file_, has(key) ? section_.find(key)->line : line());
+}
+
 void CfgSection::read(std::string_view key, uint32_t& value) {
   if (const Setting* setting = take(key)) {
     value = to_whole(key, setting->value);
@@ -42,6 +50,14 @@ void CfgSection::read(std::string_view key, std::vector<uint32_t>& values) {
   }
 }
 
+void CfgSection::read(std::string_view key, std::vector<int32_t>& values) {
+  for (const std::string_view item : take_list(key)) {
+    const bool negative = item.starts_with('-');
+    const auto magnitude = static_cast<int32_t>(to_whole(key, item.substr(negative ? 1 : 0)));
+    values.push_back(negative ? -magnitude : magnitude);
+  }
+}
+
 void CfgSection::read(std::string_view key, std::vector<float>& values) {
   for (const std::string_view item : take_list(key)) {
     values.push_back(to_real(key, item));
@@ -52,15 +68,18 @@ void CfgSection::refuse_feature(std::string_view key, std::string_view neutral,
                                 std::string_view feature) {
   // An absent key stays unknown, so that it is never suggested.
   const Setting* setting = has(key) ? take(key) : nullptr;
-  if (setting != nullptr && setting->value != neutral) {
+  if (setting == nullptr || setting->value == neutral) {
+    return;
+  }
+  const std::optional<double> number = parse_with_either_mark(setting->value);
+  if (!number || number != parse_with_either_mark(neutral)) {
     refuse(key, fmt::format("edgevp does not support {} ({} is {})", feature, key,
                             in_quotes(setting->value)));
   }
 }
 
 void CfgSection::refuse(std::string_view key, std::string_view cause) const {
-  const Setting* setting = section_.find(key);
-  throw InputError("{}:{}: {}", file_, setting != nullptr ? setting->line : line(), cause);
+  throw InputError("{}: {}", place(key), cause);
 }
 
 void CfgSection::finish(std::span<const std::string_view> ignorable,

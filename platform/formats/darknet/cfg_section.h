@@ -20,11 +20,16 @@ class CfgSection {
   const std::string& name() const { return section_.name; }
   uint64_t line() const { return section_.line; }
   bool has(std::string_view key) const { return section_.find(key) != nullptr; }
+  /// The value as it is written; empty if the key is absent.
+  std::string_view text(std::string_view key) const;
+  /// FILE:LINE of `key`, or of the heading if the key is absent.
+  std::string place(std::string_view key) const;
 
   void read(std::string_view key, uint32_t& value);
   void read(std::string_view key, float& value);
   void read(std::string_view key, bool& value);
   void read(std::string_view key, std::vector<uint32_t>& values);
+  void read(std::string_view key, std::vector<int32_t>& values);
   void read(std::string_view key, std::vector<float>& values);
   template <typename Enum>
   void read_name(std::string_view key, Enum& value) {

@@ -14,6 +14,10 @@ float deviation_of(float variance) {
   return sqrtf(variance) + 1e-6F;
 }
 
+float inference_gain(const Parameters& parameters, size_t channel) {
+  return parameters.scales[channel] / deviation_of(parameters.rolling_variance[channel]);
+}
+
 void roll(float& rolling, float value) {
   rolling = (1 - kRollingWeight) * rolling + kRollingWeight * value;
 }
@@ -56,9 +60,17 @@ void BatchNorm::infer(const Tensor& values, const Parameters& parameters) {
   for (size_t channel = 0; channel < values.shape.channels; ++channel) {
     float* x = values.data + channel * length;
     const float mean = parameters.rolling_mean[channel];
-    const float gain =
-        parameters.scales[channel] / deviation_of(parameters.rolling_variance[channel]);
+    const float gain = inference_gain(parameters, channel);
     generate(x, length, [&](size_t at) { return (load(x + at) - mean) * gain; });
+  }
+}
+
+void BatchNorm::backward_of_infer(const Tensor& delta, const Parameters& parameters) {
+  const size_t length = delta.channel_size();
+  for (size_t channel = 0; channel < delta.shape.channels; ++channel) {
+    float* d = delta.data + channel * length;
+    const float gain = inference_gain(parameters, channel);
+    simd::generate(d, length, [&](size_t at) { return simd::load(d + at) * gain; });
   }
 }
 

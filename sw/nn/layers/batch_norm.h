@@ -21,6 +21,9 @@ class BatchNorm {
   /// Turns `delta` into the delta before the normalisation, and accumulates the scales' gradients.
   void backward(const Tensor& delta, const float* scales, float* scale_updates) const;
 
+  /// Turns `delta` into the delta before `infer`.
+  static void backward_of_infer(const Tensor& delta, const Parameters& parameters);
+
  private:
   float* normalized_;
   float* variances_;

@@ -25,6 +25,9 @@ void draw_parameters(const LayerSetup& setup) {
   const plan::ParameterLayout layout = plan::parameter_layout(setup.spec);
   fill(setup.parameters, layout.count, 0);
   fill(setup.parameters + layout.scales.offset, layout.scales.count, 1);
+  if (setup.spec.frozen()) {  // It will gather no statistics, and must not divide by zero.
+    fill(setup.parameters + layout.rolling_variance.offset, layout.rolling_variance.count, 1);
+  }
 
   const plan::RandomStream random(setup.seed, plan::RandomUse::weights, setup.index, 0);
   const float scale = sqrtf(2.F / static_cast<float>(plan::fan_in(setup.spec)));

@@ -19,7 +19,9 @@ Tensor WeightedLayer::forward(const Tensor& input, const Pass& pass) {
 
 Tensor WeightedLayer::backward(const Tensor& input, const Tensor& delta, const Pass& /*pass*/) {
   begin_backward(delta);
-  add_weight_gradient(input, delta);
+  if (!spec().frozen()) {
+    add_weight_gradient(input, delta);
+  }
   if (input_delta()) {
     propagate_delta(delta, input_delta());
   }
@@ -38,7 +40,7 @@ void WeightedLayer::update(const Update& update) {
 }
 
 void WeightedLayer::finish_forward(const Pass& pass) {
-  if (spec().batch_normalize && pass.training) {
+  if (spec().batch_normalize && pass.training && !spec().frozen()) {
     batch_norm_.train(output(), parameters_);
   } else if (spec().batch_normalize) {
     BatchNorm::infer(output(), parameters_);
@@ -50,7 +52,9 @@ void WeightedLayer::finish_forward(const Pass& pass) {
 void WeightedLayer::begin_backward(const Tensor& delta) {
   differentiate(spec().activation, output().data, delta.data, updates_.biases, spec().filters,
                 output().channel_size());
-  if (spec().batch_normalize) {
+  if (spec().batch_normalize && spec().frozen()) {
+    BatchNorm::backward_of_infer({delta.data, spec().output, batch()}, parameters_);
+  } else if (spec().batch_normalize) {
     batch_norm_.backward({delta.data, spec().output, batch()}, parameters_.scales, updates_.scales);
   }
 }

@@ -31,7 +31,7 @@ stride=2
 [connected]
 output=3
 [cost]
-type=L1
+type=SMOOTH
 )";
 
 using CfgFiles = Formats;
@@ -46,7 +46,7 @@ void expect_clean_network(const plan::Network& network) {
   EXPECT_EQ(network.layers[0].activation, plan::Activation::leaky);
   EXPECT_EQ(to_string(network.layers[1].output), "5x4x4");
   EXPECT_EQ(network.layers[2].activation, plan::Activation::logistic);
-  EXPECT_EQ(network.layers[3].cost, plan::CostKind::l1);
+  EXPECT_EQ(network.layers[3].cost, plan::CostKind::smooth);
 }
 
 TEST_F(CfgFiles, SayWhenSubdivisionsShrinkTheBatch) {
@@ -73,12 +73,12 @@ TEST_F(CfgFiles, GiveTheSameNetworkHoweverTheyAreSaved) {
 TEST_F(CfgFiles, GetANoticeForWhatIsSkipped) {
   expect_clean_network(
       cfg("My network\n" +
-          replaced(kCleanCfg, "height", "batch=8\nhue=.1\nangle=7\nauthor=me\nheight") + "thresh=1")
+          replaced(kCleanCfg, "height", "batch=8\nhue=.1\nangle=7\nauthor=me\nheight") + "dot=1")
           .network);
   EXPECT_THAT(notices, ElementsAre(HasSubstr(":1: skipped 'My network'"),
                                    HasSubstr(":5: 'batch' is set again"),
                                    HasSubstr(":8: [net] has no key 'author'"),
-                                   HasSubstr("are ignored: hue, angle, thresh")));
+                                   HasSubstr("are ignored: hue, angle, dot")));
 }
 
 TEST_F(CfgFiles, AreRefusedWithLineAndCause) {
@@ -104,6 +104,66 @@ TEST_F(CfgFiles, AreRefusedWithLineAndCause) {
   };
   for (const auto& each : cases) {
     EXPECT_THAT(refusal([&] { cfg(replaced(kCleanCfg, each[0], each[1])); }), HasSubstr(each[2]));
+  }
+}
+
+/// The clean file with `lines` at the start of a section, which is added if it has none.
+std::string with_lines(const std::string& heading, const std::string& lines) {
+  const std::string added = heading + '\n' + lines + '\n';
+  return kCleanCfg.find(heading) == std::string::npos ? kCleanCfg + added
+                                                      : replaced(kCleanCfg, heading, added);
+}
+
+// The keys are those of the parsers of Darknet and of AlexeyAB's and hank-ai's forks.
+TEST_F(CfgFiles, AreRefusedForAKeyThatWouldChangeTheNetwork) {
+  const std::pair<const char*, const char*> keys_of_sections[] = {
+      {"[net]",
+       "adam adversarial_lr attention clip contrastive ema_alpha label_smooth_eps track "
+       "try_fix_nan unsupervised weights_reject_freq"},
+      {"[conv]",
+       "antialiasing assisted_excitation bin_output binary cbn coordconv grad_centr reverse rotate "
+       "stretch stretch_sway sway xnor"},
+      {"[connected]", "burnin_update clip numload onlyforward smooth train_only_bn truth"},
+      {"[maxpool]", "antialiasing maxpool_depth maxpool_zero_nonmax"},
+      {"[dropout]", "dropblock"},
+      {"[softmax]", "spatial"},
+      {"[cost]", "ratio thresh"}};
+  for (const auto& each : keys_of_sections) {
+    for (const std::string_view word : split(each.second, " ")) {
+      const std::string key(word);
+      EXPECT_THAT(refusal([&] { cfg(with_lines(each.first, key + "=1")); }),
+                  HasSubstr("(" + key + " is '1')"));
+      cfg(with_lines(each.first, key + "=0.0"));
+      EXPECT_THAT(notices, testing::Not(testing::Contains(HasSubstr(key))));
+    }
+  }
+  for (const char* line : {"activation=mish", "batch_normalize=2", "dilation=2", "share_index=0",
+                           "stride_x=2", "stride_y=2"}) {
+    EXPECT_THAT(refusal([&] { cfg(with_lines("[conv]", line)); }), HasSubstr("does not support"));
+  }
+}
+
+TEST_F(CfgFiles, OfTheForksOpenIfTheirKeysChangeNothingOrAreImplemented) {
+  expect_clean_network(cfg(with_lines("[net]", "loss_scale=128\nsgdr_cycle=9")).network);
+  EXPECT_THAT(notices, ElementsAre(HasSubstr("are ignored: loss_scale, sgdr_cycle")));
+  EXPECT_EQ(cfg(replaced(kCleanCfg, "=10,", "=-1,")).network.schedule.steps[0], 0);
+  EXPECT_EQ(cfg(with_lines("[conv]", "stride_x=2\nstride_y=2")).network.layers[0].stride, 2);
+  EXPECT_TRUE(cfg(with_lines("[conv]", "dont_update=1")).network.layers[0].frozen());
+  EXPECT_FALSE(cfg(with_lines("[conv]", "learning_rate=-0")).network.layers[0].frozen());
+}
+
+TEST_F(CfgFiles, GetANoticeWhereTheForksDiffer) {
+  const std::vector<std::array<const char*, 3>> cases = {
+      {"[conv]", "batch_normalize=1", ":12: batch normalisation divides by"},
+      {"[dropout]", "", "hank-ai's is 0.2"},
+      {"[conv]", "stopbackward=5\nlearning_rate=0", "thaws the layers"},
+      {"[conv]", "dont_update=5", "thaws it"},
+      {"[maxpool]", "stopbackward=1", "still decay"},
+  };
+  for (const auto& [heading, lines, notice] : cases) {
+    notices.clear();
+    cfg(with_lines(heading, lines));
+    EXPECT_THAT(notices, ElementsAre(HasSubstr(notice)));
   }
 }
 

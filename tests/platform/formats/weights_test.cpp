@@ -103,7 +103,7 @@ TEST_F(WeightsFiles, LeaveOutWhatDontloadSkips) {
 
   // A new last layer on top of a network that was trained for other classes.
   read_like_darknet(clean + "more", replaced(kWeightsCfg, "#2", "dontload=1"));
-  EXPECT_THAT(notices, ElementsAre(HasSubstr("last 44 bytes are left unread")));
+  EXPECT_THAT(notices, testing::Contains(HasSubstr("last 44 bytes are left unread")));
 }
 
 TEST_F(WeightsFiles, OfAnyOtherLengthAreRefused) {

@@ -93,6 +93,40 @@ TEST(Session, GradientsEqualFiniteDifferencesOfTheLoss) {
   }
 }
 
+TEST(Session, AFrozenLayerKeepsItsParametersAndPassesTheGradientOn) {
+  plan::Network network = network_of(
+      {5, 1, 1}, 6, {connected(4), connected(4, Activation::logistic), connected(3), softmax()});
+  network.layers[1].batch_normalize = true;
+  network.layers[1].set_frozen(true);
+  network.schedule = {.learning_rate = 0, .momentum = 1, .decay = 0};
+  const size_t first = plan::parameter_layout(network.layers[0]).count;
+  const size_t end = first + plan::parameter_layout(network.layers[1]).count;
+  std::vector<float> start(plan::parameter_count(network) + 8);
+  std::ranges::generate(start,
+                        [i = 0]() mutable { return 0.2F + 0.1F * static_cast<float>(++i % 7); });
+  const auto run_with = [&](HostJob& host, size_t index, float change) {
+    host.job.start = Start::given_weights;
+    host.parameters = start;
+    host.parameters[index] += change;
+    EXPECT_EQ(host.run(), Status::ok);
+    return host.figures["loss"].at(0);
+  };
+  HostJob exact(network, 6);
+  run_with(exact, 0, 0);
+  for (size_t index = 0; index < first; ++index) {
+    HostJob up(network, 6);
+    HostJob down(network, 6);
+    const double slope = (run_with(up, index, 0.01F) - run_with(down, index, -0.01F)) / 0.02;
+    EXPECT_NEAR(-exact.momentum[index] / 6, slope, 2e-5) << "parameter " << index;
+  }
+
+  network.schedule = {.learning_rate = 0.5F, .decay = 0.1F};
+  HostJob trained(network, 6);
+  run_with(trained, 0, 0);
+  EXPECT_NE(trained.parameters[first - 1], start[first - 1]);
+  EXPECT_TRUE(std::equal(&start[first], &start[end], &trained.parameters[first]));
+}
+
 TEST(Session, BitsDoNotDependOnWhereAHandOverIs) {
   const plan::Network network = every_kind_of_layer();
   const auto trained = [&](plan::LayerRange foreign) {

@@ -172,6 +172,29 @@ TEST_F(SecureTraining, WorksBesideEveryOtherDevice) {
   expect_same_training(train("1", others), train("", others));
 }
 
+TEST_F(SecureTraining, FrozenLayersStayAsTheyAreOnEveryDevice) {
+  cfg = write_cfg(folder,
+                  "batch=4 learning_rate=0.1 decay=0.1 "
+                  "[convolutional] filters=2 size=7 stride=7 dont_update=1 batch_normalize=1 "
+                  "[connected] output=8 "
+                  "[connected] output=8 dont_update=1 batch_normalize=1 "
+                  "[connected] output=8 dont_update=1 "
+                  "[connected] output=10 dont_update=1 activation=linear [softmax]");
+  constexpr std::ptrdiff_t kFirst = 2 * (4 + 49);
+  constexpr std::ptrdiff_t kLearning = 8 * (1 + 32);
+  const Words two_steps = {"--steps", "2", "--no-eval"};
+  const std::vector<float> before =
+      parameters_in(train("", {"--steps", "1", "--no-eval"}).out / "final.weights");
+  for (const Words& place : {Words{}, Words{"--place", "0-4=fp16"},
+                             Words{"--place", "3=pim", "--place", "4=gradient"}}) {
+    std::vector<float> after = parameters_in(train("", two_steps + place).out / "final.weights");
+    EXPECT_NE(after, before);
+    std::copy_n(before.begin() + kFirst, kLearning, after.begin() + kFirst);
+    EXPECT_EQ(after, before);
+  }
+  expect_runs_to_match_the_cpu({"0", "0-2", "2-5"}, two_steps);
+}
+
 TEST_F(SecureTraining, NoSecureWeightIsLeftInNormalMemoryOrTheOutputFolder) {
   const test::Run start = train("");
   const Words options = {"--steps", "2", "--weights", start.out / "final.weights"};

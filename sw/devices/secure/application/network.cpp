@@ -100,7 +100,7 @@ Status Network::resolve(const LayerRequest& request, plan::Layer& layer) const {
 plan::LayerUse Network::use_of(const plan::Layer& layer) const {
   const bool input_delta = can_train() && (count_ == 0 ? has_flag(Configure::kInputDelta)
                                                        : entries().back().layer->use().backward);
-  const bool learns = can_train() && layer.has_weights() &&
+  const bool learns = can_train() && layer.is_updated() &&
                       settings_.first_layer + count_ >= settings_.first_backward_layer;
   return {batch_, can_train(), input_delta || learns, input_delta};
 }
