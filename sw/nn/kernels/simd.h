@@ -38,7 +38,7 @@ template <typename Vector = F32x4>
 }
 
 [[gnu::always_inline]] inline void store(float* to, F32x4 vector) {
-  using Unaligned = float __attribute__((vector_size(16), aligned(4)));
+  using Unaligned [[gnu::aligned(4)]] = F32x4;
   *reinterpret_cast<Unaligned*>(to) = vector;
 }
 
