@@ -2,6 +2,7 @@
 
 #include "models/common/error.h"
 #include "platform/host/units.h"
+#include "platform/jobs/network/placement.h"
 
 namespace edgevp::cli {
 
@@ -34,7 +35,7 @@ void add_simulation_options(Arguments& arguments, jobs::SimulationOptions& optio
 
 void add_network_options(Arguments& arguments, jobs::NetworkChoice& network) {
   arguments.list("--place LAYERS=DEVICE", network.places,
-                 "Run layers (4, 4-6 or 0,2) on cpu, secure, fp16, gradient or pim");
+                 "Run layers (4, 4-6 or 0,2) on one of " + jobs::list_devices());
   arguments.count("--batch N", network.batch, "Samples in a step, in place of the cfg's", 1,
                   plan::kMaxBatch);
 }

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "platform/cli/shared_options.h"
+#include "platform/devices/secure/sealed_weights.h"
 #include "platform/host/console.h"
 #include "platform/jobs/output_folder.h"
-#include "platform/jobs/sealed_weights.h"
 #include "platform/soc/platform.h"
 
 namespace edgevp::cli {
@@ -30,12 +30,12 @@ class UnsealCommand final : public Command {
                                 !equivalent(request_.output, request_.sealed, absent)) {
       jobs::refuse_to_replace_result(request_.output);
     }
-    host::print(fmt::format("Plain weights are in {}\n", jobs::unseal_weights(request_).string()));
+    host::print(fmt::format("Plain weights are in {}\n", soc::unseal_weights(request_).string()));
     return 0;
   }
 
  private:
-  jobs::UnsealRequest request_;
+  soc::UnsealRequest request_;
   soc::PlatformChoice platform_;
 };
 

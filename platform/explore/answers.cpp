@@ -36,7 +36,7 @@ results::Point describe_point(const Point& point, const std::vector<Axis>& axes,
                        .flips = point.flips,
                        .command = host::shell_join(workload.full_command(point.design))};
   for (const plan::Device device : point.design.devices) {
-    entry.place.emplace_back(plan::name_of(device));
+    entry.place.emplace_back(soc::device_name(device));
   }
   for (std::size_t index = 0; index < axes.size(); ++index) {
     if (!axes[index].moves_layers()) {
@@ -59,7 +59,7 @@ results::Bottleneck describe_bottleneck(const Point& point, const plan::Network&
   const double longest = std::max({layer.forward, layer.backward, layer.update});
   return {.layer = index,
           .type = plan::name_of(network.layers[index].kind),
-          .device = plan::name_of(point.design.devices[index]),
+          .device = soc::device_name(point.design.devices[index]),
           .share = layer.total() / point.measured.step_seconds,
           .phase = longest == layer.forward    ? "forward"
                    : longest == layer.backward ? "backward"

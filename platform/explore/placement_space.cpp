@@ -4,6 +4,8 @@
 #include <map>
 #include <tuple>
 
+#include "platform/soc/target.h"
+
 namespace edgevp::explore {
 namespace {
 
@@ -30,7 +32,7 @@ std::vector<Devices> PlacementSpace::extensions(const Devices& beginning) const 
   for (const plan::Device device : choices_[beginning.size()]) {
     longer.push_back(beginning);
     longer.back().push_back(device);
-    if (plan::check_placement(network_, to_placement(longer.back()))) {
+    if (soc::check_placement(network_, to_placement(longer.back()))) {
       longer.pop_back();
     }
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "sw/plan/names.h"
+#include "platform/soc/target.h"
 
 namespace edgevp::explore {
 
@@ -15,13 +15,13 @@ plan::Placement to_placement(const Devices& devices) {
 
 plan::Device user_of(std::string_view parameter_key) {
   const std::string_view part = parameter_key.substr(0, parameter_key.find('.'));
-  if (part == "dma") {
-    return plan::Device::gradient;
+  for (const plan::Device device : soc::target_devices()) {
+    if (part == soc::device_name(device) ||
+        std::ranges::count(soc::target_of(device).servants, part) != 0) {
+      return device;
+    }
   }
-  if (part == "crypto" || part == "tzc" || part == "secure_ram") {
-    return plan::Device::secure;
-  }
-  return plan::from_name<plan::Device>(part).value_or(plan::Device::cpu);
+  return plan::Device::cpu;
 }
 
 Design Design::all_cpu() const {

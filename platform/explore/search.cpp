@@ -20,14 +20,6 @@ constexpr std::size_t kMaxRounds = 12;
 /// A placement is worth a simulation if it might beat the best so far by this share.
 constexpr double kWorthwhileGain = 0.003;
 
-Devices every_device() {
-  Devices devices;
-  for (std::uint32_t number = 0; number < plan::kDeviceCount; ++number) {
-    devices.push_back(static_cast<Device>(number));
-  }
-  return devices;
-}
-
 Devices parse_devices(std::string_view list) {
   std::set<Device> devices{Device::cpu};
   for (const std::string_view word : formats::split(list, ",")) {
@@ -75,7 +67,7 @@ class AutomaticSearch {
   /// For each device, the allowed placement that gives it the most layers.
   std::vector<Devices> probes() {
     std::set<Devices> found;
-    for (const Device device : every_device()) {
+    for (const Device device : soc::target_devices()) {
       const auto preference = [device](const Devices& devices, std::size_t layer) {
         return devices[layer] == device ? 0.0 : devices[layer] == Device::cpu ? 1.0 : 2.0;
       };
@@ -132,7 +124,7 @@ class AutomaticSearch {
 
 PlacementSpace allowed_placements(const Request& request, const plan::Network& network) {
   std::vector<Devices> choices(network.layer_count, request.devices.empty()
-                                                        ? every_device()
+                                                        ? soc::target_devices()
                                                         : parse_devices(request.devices));
   for (const std::string_view place : request.network.places) {
     const std::size_t equals = place.find('=');

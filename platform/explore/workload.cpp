@@ -42,6 +42,10 @@ std::string digest_of_fixed_inputs(const Request& request) {
   for (const auto& entry : std::filesystem::directory_iterator(host::share_dir() / "firmware")) {
     firmware.insert(entry.path());
   }
+  for (const plan::Device device : soc::target_devices()) {
+    firmware.insert(soc::target_of(device).firmware);
+  }
+  firmware.erase("");
   for (const std::filesystem::path& file : firmware) {
     digest.add_file(file);
   }

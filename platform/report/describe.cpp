@@ -6,7 +6,6 @@
 
 #include "platform/host/table.h"
 #include "platform/host/units.h"
-#include "platform/jobs/secure_memory.h"
 #include "platform/soc/board.h"
 #include "sw/plan/names.h"
 #include "sw/plan/parameters.h"
@@ -93,17 +92,16 @@ std::string layer_list(const jobs::PlacedNetwork& placed) {
   for (std::uint32_t index = 0; index < network.layer_count; ++index) {
     const plan::Layer& layer = network.layers[index];
     std::vector<std::string_view> others;
-    for (std::uint32_t number = 0; number < plan::kDeviceCount; ++number) {
-      const auto device = static_cast<plan::Device>(number);
+    for (const plan::Device device : soc::target_devices()) {
       if (device != placed.placement[index] &&
-          plan::check_device(network, index, device) == nullptr) {
-        others.emplace_back(plan::name_of(device));
+          soc::target_of(device).rule.layer(network, index) == nullptr) {
+        others.emplace_back(soc::device_name(device));
       }
     }
     table.add({std::to_string(index), plan::name_of(layer.kind), shape_cell(layer.input),
                shape_cell(layer.output), host::show_count(plan::parameter_layout(layer).count),
                host::show_count(plan::multiply_accumulates(layer)),
-               plan::name_of(placed.placement[index]), fmt::format("{}", fmt::join(others, " ")),
+               soc::device_name(placed.placement[index]), fmt::format("{}", fmt::join(others, " ")),
                details_cell(layer)});
   }
   return table.text();
@@ -122,6 +120,10 @@ std::string describe_network(const jobs::PlacedNetwork& placed, const soc::Param
   const auto dram_for = [&](bool training) {
     return host::show_bytes(jobs::dram_bytes(placed, training));
   };
+  std::string of_devices;
+  for (const plan::Device device : soc::target_devices()) {
+    of_devices += soc::target_of(device).describe(placed.share(device, true, parameters));
+  }
   return fmt::format(
       "{}\nShapes are channels x height x width. {} parameters and {} multiply-accumulates (MACs) "
       "a "
@@ -129,8 +131,7 @@ std::string describe_network(const jobs::PlacedNetwork& placed, const soc::Param
       "there is {}.\n{}",
       layer_list(placed), host::show_count(plan::parameter_count(network)),
       host::show_count(plan::multiply_accumulates(network)), network.batch, dram_for(true),
-      dram_for(false), parameters.at("dram.size").get(),
-      jobs::describe_secure_memory(network, placed.placement, parameters));
+      dram_for(false), parameters.at("dram.size").get(), of_devices);
 }
 
 }  // namespace edgevp::report

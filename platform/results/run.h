@@ -53,13 +53,22 @@ struct Device {
   EDGEVP_KEYS(busy_seconds, bytes_read, bytes_written, transactions, estimated, more)
 };
 
+/// A tensor on the edge of the secure part.
+struct Crossing {
+  int layer = 0;  ///< Whose output it is; -1 for the network's input.
+  std::string values, delta;
+  Count bytes = 0;
+  EDGEVP_KEYS(layer, values, delta, bytes)
+};
+
 struct Secure {
   Count calls = 0, peak_bytes = 0, violations = 0;
   /// Once it has been called.
   std::optional<Count> refused_calls, world_switches, bytes_in, bytes_out, memory_bytes;
   std::optional<double> overhead_seconds, overhead;
+  Sparse<std::vector<Crossing>> crossings;
   EDGEVP_KEYS(calls, peak_bytes, violations, refused_calls, world_switches, bytes_in, bytes_out,
-              memory_bytes, overhead_seconds, overhead)
+              memory_bytes, overhead_seconds, overhead, crossings)
 };
 
 struct Warning {

@@ -1,6 +1,7 @@
 #include "platform/soc/device_list.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "listed_devices.h"
 #include "models/common/error.h"
@@ -54,7 +55,9 @@ void DeviceList::add(const std::string& name, SubsystemFactory factory) {
 }
 
 void DeviceList::replace(const std::string& name, SubsystemFactory factory) {
-  factories_[name] = std::move(factory);
+  if (SubsystemFactory original = std::exchange(factories_[name], std::move(factory))) {
+    replaced_.emplace(name, std::move(original));
+  }
 }
 
 std::vector<std::unique_ptr<Subsystem>> DeviceList::make() const {
@@ -63,6 +66,18 @@ std::vector<std::unique_ptr<Subsystem>> DeviceList::make() const {
     descriptors.emplace_back(factory())->instance_name_ = name;
   }
   return descriptors;
+}
+
+std::map<std::string, std::shared_ptr<const Target>> DeviceList::make_targets() const {
+  std::map<std::string, std::shared_ptr<const Target>> targets;
+  for (const auto* factories : {&replaced_, &factories_}) {
+    for (const auto& [name, factory] : *factories) {
+      if (std::shared_ptr<const Target> target = factory()->target()) {
+        targets[name] = std::move(target);
+      }
+    }
+  }
+  return targets;
 }
 
 bool register_subsystem(std::string name, SubsystemFactory factory, bool overrides) {

@@ -9,6 +9,7 @@
 namespace edgevp::soc {
 
 class Subsystem;
+class Target;
 
 using SubsystemFactory = std::function<std::unique_ptr<Subsystem>()>;
 
@@ -30,9 +31,12 @@ class DeviceList {
   /// A descriptor for each, in the order of their names. The order decides between processes that
   /// are ready at one time, so it must not depend on how the program was linked.
   std::vector<std::unique_ptr<Subsystem>> make() const;
+  /// Of those that take layers. A replacement that names no target has that of the original.
+  std::map<std::string, std::shared_ptr<const Target>> make_targets() const;
 
  private:
   std::map<std::string, SubsystemFactory> factories_;
+  std::map<std::string, SubsystemFactory> replaced_;
 };
 
 /// Puts a device of the user's own on every board of this program. If it `overrides`, it takes the

@@ -26,6 +26,9 @@ class Subsystem {
   /// several instances names its parameters and models after it.
   const std::string& instance_name() const { return instance_name_; }
 
+  /// What makes the device a choice for `--place`; see platform/soc/target.h.
+  virtual std::shared_ptr<const Target> target() const { return nullptr; }
+
   virtual void declare(Parameters& /*parameters*/) {}
   /// Throws InputError, naming the parameters and the rule, if their values do not go together.
   virtual void check(const Parameters& /*parameters*/) const {}

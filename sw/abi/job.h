@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <string_view>
 #include <type_traits>
 
+#include "sw/plan/names.h"
 #include "sw/plan/network.h"
 #include "sw/plan/placement.h"
 
@@ -19,11 +22,11 @@ namespace edgevp::abi::job {
 
 /// The firmware's image and stack lie below this address.
 inline constexpr uint64_t kAddress = 0x4100'0000;
-inline constexpr uint64_t kRegionsAddress = kAddress + 0x1'0000;
+inline constexpr uint64_t kRegionsAddress = kAddress + 0x4'0000;
 inline constexpr uint64_t kRegionAlignment = 64;
 
 inline constexpr uint32_t kMagic = 0x424f'4a45;  // "EJOB"
-inline constexpr uint32_t kVersion = 1;
+inline constexpr uint32_t kVersion = 2;          ///< The firmware also runs sw/abi/job_v1.h.
 
 /// Names of the figures that the firmware reports through the monitor port.
 inline constexpr const char* kLossFigure = "loss";
@@ -73,14 +76,38 @@ enum class Predictions : uint32_t {
   outputs,  ///< A float for each output of each test sample; not if the last layer is secure.
 };
 
-/// Words whose meaning each device defines in its own header in this folder.
+/// Words whose meaning each device defines for itself.
 using DeviceWords = std::array<uint64_t, 8>;
+
+/// NUL-terminated.
+using Name = std::array<char, 32>;
+
+constexpr Name to_name(std::string_view text) {
+  Name name{};
+  std::copy_n(text.begin(), std::min(text.size(), name.size() - 1), name.begin());
+  return name;
+}
+
+struct DeviceEntry {
+  Name name{};     ///< As in `--place`.
+  Name backend{};  ///< That which drives it. Devices of one kind share it.
+};
+
+using DeviceTable = std::array<DeviceEntry, plan::kMaxDevices>;
+
+constexpr DeviceTable released_devices() {
+  DeviceTable table;
+  for (size_t number = 0; number < plan::kDeviceCount; ++number) {
+    table[number].name = table[number].backend = to_name(plan::kNames<plan::Device>[number]);
+  }
+  return table;
+}
 
 /// The part of the training state that is not an array of parameters.
 struct Progress {
   uint64_t steps = 0;         ///< Updates done; with the seed, it fixes all random state.
   uint64_t sealed_bytes = 0;  ///< The used part of `sealed`.
-  std::array<DeviceWords, plan::kDeviceCount> device_state{};
+  std::array<DeviceWords, plan::kMaxDevices> device_state{};
   std::array<int8_t, plan::kMaxLayers> layer_state{};  ///< Such as the exponent of a loss scale.
 };
 
@@ -118,16 +145,18 @@ struct Job {
   Region predictions;
 
   Region parameters;  ///< `plan::parameter_count` floats, in the order of a .weights file.
-  Region momentum;    ///< The same layout, zero at the start; empty if the job only evaluates.
-  Region sealed;      ///< Opaque to all but the secure back end, in and out.
-  Region heap;        ///< At least `plan::heap_bytes`.
+  /// `plan::state_arrays` of the same layout, zero at the start; empty if the job only evaluates.
+  Region momentum;
+  Region sealed;  ///< Opaque to all but the secure back end, in and out.
+  Region heap;    ///< At least `plan::heap_bytes`.
 
-  std::array<DeviceWords, plan::kDeviceCount> device_settings{};  ///< Indexed by `plan::Device`.
+  std::array<DeviceWords, plan::kMaxDevices> device_settings{};  ///< Indexed by `plan::Device`.
   Progress progress;
   Outcome outcome;
 
   plan::Placement placement{};
   plan::Network network;
+  DeviceTable devices = released_devices();  ///< Indexed by `plan::Device`.
 };
 
 static_assert(std::is_trivially_copyable_v<Job>);

@@ -2,8 +2,7 @@
 
 #include <cstdint>
 
-#include "sw/nn/tensor.h"
-#include "sw/nn/trainable.h"
+#include "sw/nn/graph.h"
 
 namespace edgevp::nn {
 
@@ -27,21 +26,37 @@ class Concealed {
   ~Concealed() = default;
 };
 
-/// Executes a contiguous run of layers on one device, and marks each layer as it goes.
-class Backend : public Trainable {
+/// Gives a device's layers to the graph. Their tensors and parameters are in the job's memory.
+class Backend {
  public:
-  /// The layout of every tensor that it takes and returns. The caller converts at a hand-over.
-  virtual Layout layout() const { return Layout::chwn; }
-
-  /// Brings whatever training state it keeps elsewhere into the job. Called between steps, before
-  /// each checkpoint and at the end of training; later steps must not be affected.
-  virtual void save_state() {}
-
-  /// Not null if `forward` returns nothing.
-  virtual Concealed* concealed() { return nullptr; }
+  /// Is called for each layer on the device, in order.
+  virtual Layer& make_layer(const LayerSetup& setup) = 0;
 
  protected:
   ~Backend() = default;
+};
+
+/// A device that keeps its layers, with their tensors and parameters, in a memory of its own. It
+/// executes a run of neighbours at a time, and marks each layer as it goes.
+class RemoteBackend {
+ public:
+  /// Takes from `graph` the outputs that the run reads, and leaves there those that it needs.
+  virtual void forward(plan::LayerRange layers, Graph& graph, const Pass& pass) = 0;
+  /// Takes from `graph` the deltas of the run's outputs, and adds to those of the run's sources.
+  virtual void backward(plan::LayerRange layers, Graph& graph, const Pass& pass) = 0;
+  virtual void update(const Update& update) = 0;
+  /// As `Graph::take_cost`. Not called for a run that is concealed.
+  virtual float take_cost(plan::LayerRange layers, float total) = 0;
+
+  /// Brings its training state into the job. Called between steps, before each checkpoint and at
+  /// the end of training; later steps must not be affected.
+  virtual void save_state() = 0;
+
+  /// Not null if it has the network's last layer, whose output it never leaves in the graph.
+  virtual Concealed* concealed() = 0;
+
+ protected:
+  ~RemoteBackend() = default;
 };
 
 }  // namespace edgevp::nn

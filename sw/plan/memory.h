@@ -21,16 +21,25 @@ constexpr uint64_t block_bytes(uint64_t bytes) {
 }
 
 /// The room for a layer's object, whatever its kind.
-inline constexpr uint64_t kLayerObjectBytes = 576;
+inline constexpr uint64_t kLayerObjectBytes = 1024;
 
-/// What a job asks of a layer.
+/// What a job asks of a layer. No gradient is computed that nothing learns from.
 struct LayerUse {
-  uint32_t batch = 1;
+  uint32_t batch = 1;  ///< Its lanes: the samples of a pass, times its repeats.
   bool training = false;
-  bool backward = false;     ///< The backward pass has work to do in this layer.
-  bool input_delta = false;  ///< It goes on to the layer before.
+  bool backward = false;      ///< The backward pass has work to do in this layer.
+  bool input_delta = false;   ///< It goes on to a source.
+  bool output_delta = false;  ///< A later layer gives it a delta.
+  uint8_t source_deltas = 0;  ///< A bit for each source to which it goes on.
+
+  constexpr bool passes_delta_to(uint32_t source) const {
+    return (source_deltas >> source & 1) != 0;
+  }
 };
 
+using LayerUses = std::array<LayerUse, kMaxLayers>;
+
+LayerUses layer_uses(const Network& network, bool training);
 LayerUse layer_use(const Network& network, uint32_t index, bool training);
 
 /// The input of a convolution with its padding, each row sorted by the column's remainder modulo
@@ -38,7 +47,9 @@ LayerUse layer_use(const Network& network, uint32_t index, bool training);
 /// of the filter visits are then adjacent.
 class StagedInput {
  public:
-  StagedInput(const Layer& layer, uint32_t batch);
+  StagedInput(Shape input, const Window& window, uint32_t batch);
+  StagedInput(const Layer& layer, uint32_t batch)
+      : StagedInput(layer.input, window_of(layer), batch) {}
 
   /// False if the input has this form as it is.
   bool needed() const { return needed_; }
@@ -62,15 +73,19 @@ class StagedInput {
 struct LayerMemory {
   uint64_t output = 0;
   uint64_t input_delta = 0;
-  uint64_t normalized = 0;  ///< Batch normalisation's, in training.
+  uint64_t normalized = 0;  ///< A normalisation's values, for the backward pass.
   uint64_t variances = 0;   ///< Likewise.
   uint64_t taps = 0;        ///< A convolution's table of offsets.
   uint64_t scratch = 0;     ///< Needed only during a call, so all layers share it.
+  uint64_t activated = 0;   ///< The input of an activation whose derivative needs it.
+
+  /// What lasts from the layer's forward pass to its backward one, in this order.
+  constexpr uint64_t kept() const { return normalized + activated + variances; }
 };
 
 LayerMemory layer_memory(const Layer& layer, const LayerUse& use);
 
-/// What creating the layer takes from an arena; parameters and momentum are not included.
+/// What the layer takes from an arena if it shares no memory; without parameters and momentum.
 uint64_t layer_bytes(const Layer& layer, const LayerUse& use);
 
 /// What must remain free in the arena for the layer's calls.

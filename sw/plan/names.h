@@ -16,17 +16,29 @@ template <typename Enum>
 inline constexpr auto kNames = nullptr;
 
 template <>
-inline constexpr std::array kNames<LayerKind> = {"convolutional", "connected", "maxpool", "avgpool",
-                                                 "dropout",       "softmax",   "cost"};
+inline constexpr std::array kNames<LayerKind> = {
+    "convolutional", "connected",    "maxpool",         "avgpool",   "dropout",
+    "softmax",       "cost",         "deconvolutional", "meanpool",  "batch_norm",
+    "layer_norm",    "distribution", "activation",      "parameter", "elementwise",
+    "matmul",        "rearrange",    "concat",          "shortcut",  "crop"};
 template <>
-inline constexpr std::array kNames<Activation> = {"linear",  "relu",  "leaky", "relie", "logistic",
-                                                  "tanh",    "loggy", "elu",   "selu",  "ramp",
-                                                  "hardtan", "lhtan", "plse",  "stair"};
+inline constexpr std::array kNames<Activation> = {
+    "linear",    "relu",  "leaky",        "relie",   "logistic",  "tanh",     "loggy",
+    "elu",       "selu",  "ramp",         "hardtan", "lhtan",     "plse",     "stair",
+    "leaky_by",  "clip",  "hard_sigmoid", "affine",  "exp",       "sqrt",     "gelu",
+    "gelu_tanh", "swish", "hard_swish",   "mish",    "hard_mish", "softplus", "erf",
+    "log",       "abs",   "power"};
 template <>
-inline constexpr std::array kNames<CostKind> = {"sse", "masked", "smooth", "L1", "seg", "wgan"};
+inline constexpr std::array kNames<Operation> = {"add",   "subtract", "multiply", "divide",
+                                                 "power", "maximum",  "minimum"};
 template <>
-inline constexpr std::array kNames<Policy> = {"constant", "step",    "steps", "exp",
-                                              "poly",     "sigmoid", "random"};
+inline constexpr std::array kNames<CostKind> = {"sse", "masked", "smooth", "L1",
+                                                "seg", "wgan",   "mse"};
+template <>
+inline constexpr std::array kNames<Policy> = {"constant", "step",    "steps",  "exp",
+                                              "poly",     "sigmoid", "random", "cosine"};
+template <>
+inline constexpr std::array kNames<Optimizer> = {"darknet", "sgd", "adam", "adamw"};
 template <>
 inline constexpr std::array kNames<Device> = {"cpu", "secure", "fp16", "gradient", "pim"};
 

@@ -1,109 +1,17 @@
 #include "sw/plan/network.h"
 
-#include <initializer_list>
-
+#include "sw/plan/memory.h"
 #include "sw/plan/names.h"
 #include "sw/plan/parameters.h"
+#include "sw/plan/shapes.h"
 
 namespace edgevp::plan {
 namespace {
 
-bool within_element_limit(std::initializer_list<uint64_t> factors) {
-  uint64_t product = 1;
-  for (const uint64_t factor : factors) {
-    if (__builtin_mul_overflow(product, factor, &product) || product > kMaxElements) {
-      return false;
-    }
-  }
-  return true;
-}
-
-bool within_element_limit(Shape shape, uint32_t batch) {
-  return within_element_limit({shape.channels, shape.height, shape.width, batch});
-}
-
-/// Slides the layer's window over its input, which `padding` extends in each direction.
-const char* resolve_window(Layer& layer, uint32_t channels, uint32_t padding) {
-  if (layer.size == 0 || layer.stride == 0) {
-    return "size and stride must be at least 1";
-  }
-  if (layer.size > kMaxWindow || layer.stride > kMaxWindow || layer.padding > kMaxWindow) {
-    return "size, stride and padding must be at most 4096";
-  }
-  const uint32_t height = layer.input.height + padding;
-  const uint32_t width = layer.input.width + padding;
-  if (layer.size > height || layer.size > width) {
-    return "the window is larger than the padded input";
-  }
-  layer.output = {channels, (height - layer.size) / layer.stride + 1,
-                  (width - layer.size) / layer.stride + 1};
-  return nullptr;
-}
-
-const char* resolve_convolutional(Layer& layer, uint32_t batch) {
-  const Shape input = layer.input;
-  if (layer.groups == 0 || input.channels % layer.groups != 0 ||
-      layer.filters % layer.groups != 0) {
-    return "groups must divide both the input channels and the filters";
-  }
-  if (const char* reason = resolve_window(layer, layer.filters, 2 * layer.padding)) {
-    return reason;
-  }
-  if (!within_element_limit(
-          {layer.filters, input.channels / layer.groups, layer.size, layer.size})) {
-    return "the layer has more than 2^30 weights";
-  }
-  const uint32_t margin = 2 * layer.padding;
-  if (!within_element_limit(
-          {input.channels, input.height + margin, input.width + margin + layer.stride - 1},
-          batch)) {
-    return "a batch of the padded input has more than 2^30 values";
-  }
-  return nullptr;
-}
-
-const char* resolve_maxpool(Layer& layer) {
-  if (const char* reason = resolve_window(layer, layer.input.channels, layer.padding)) {
-    return reason;
-  }
-  const uint32_t before = layer.padding / 2;
-  const bool covered = before < layer.size &&
-                       (layer.output.height - 1) * layer.stride < layer.input.height + before &&
-                       (layer.output.width - 1) * layer.stride < layer.input.width + before;
-  return covered ? nullptr : "the padding puts a whole window outside the input";
-}
-
-const char* resolve_output(Layer& layer, uint32_t batch) {
-  layer.output = layer.input;
-  switch (layer.kind) {
-    case LayerKind::convolutional:
-      return resolve_convolutional(layer, batch);
-    case LayerKind::connected:
-      layer.output = {layer.filters, 1, 1};
-      return within_element_limit({layer.filters, layer.input.size()})
-                 ? nullptr
-                 : "the layer has more than 2^30 weights";
-    case LayerKind::maxpool:
-      return resolve_maxpool(layer);
-    case LayerKind::avgpool:
-      layer.output = {layer.input.channels, 1, 1};
-      return nullptr;
-    case LayerKind::dropout:
-      return layer.probability >= 0 && layer.probability < 1
-                 ? nullptr
-                 : "the probability must be at least 0 and below 1";
-    case LayerKind::softmax:
-      if (layer.groups == 0 || layer.input.size() % layer.groups != 0) {
-        return "groups must divide the number of inputs";
-      }
-      return layer.temperature > 0 ? nullptr : "the temperature must be above 0";
-    case LayerKind::cost:
-      return is_named(layer.cost) ? nullptr : "unknown type of cost";
-  }
-  return "unknown kind of layer";
-}
-
 const char* check_schedule(const Schedule& schedule) {
+  if (!is_named(schedule.optimizer)) {
+    return "unknown optimizer";
+  }
   if (schedule.policy == Policy::poly && schedule.max_batches == 0) {
     return "policy poly needs max_batches";
   }
@@ -116,49 +24,108 @@ const char* check_schedule(const Schedule& schedule) {
   return schedule.step_count > kMaxScheduleSteps ? "a schedule has at most 64 steps" : nullptr;
 }
 
+const char* check_ties(const Network& network, uint32_t index) {
+  const Layer& layer = network.layers[index];
+  for (const Learnt array : kLearnt) {
+    const Tie tie = layer.ties[static_cast<size_t>(array)];
+    if (!tie.is_set) {
+      continue;
+    }
+    if (tie.layer > index || tie.array > Learnt::scales) {
+      return "an array is tied to one that does not come before it";
+    }
+    const Layer& owner = network.layers[tie.layer];
+    if (owner.ties[static_cast<size_t>(tie.array)].is_set ||
+        owner.is_frozen(tie.array) != layer.is_frozen(array) ||
+        parameter_layout(owner)[tie.array].count != parameter_layout(layer)[array].count) {
+      return "an array is tied to one of another size or state";
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
-const char* resolve(Layer& layer, Shape input, uint32_t batch) {
-  if (input.channels == 0 || input.height == 0 || input.width == 0 || batch == 0) {
-    return "the input is empty";
+Sources Network::sources(uint32_t index) const {
+  const Layer& layer = layers[index];
+  if (layer.sources.count != 0 || layer.kind == LayerKind::parameter) {
+    return layer.sources;
   }
-  if (!within_element_limit(input, batch)) {
+  return {1, {index == 0 ? kNetworkInput : static_cast<uint16_t>(index - 1)}};
+}
+
+const char* resolve(Layer& layer, Shape input, uint32_t batch) {
+  const uint32_t size = input.size();
+  return resolve_shapes(layer, input, {&size, 1}, batch);
+}
+
+const char* resolve(Network& network, uint32_t index) {
+  Layer& layer = network.layers[index];
+  if (layer.sources.count > kMaxSources) {
+    return "a layer has at most 8 sources";
+  }
+  if (layer.repeats == 0 || !within_element_limit({layer.repeats, network.batch})) {
     return "a batch of the input has more than 2^30 values";
   }
-  if (layer.has_weights() && layer.filters == 0) {
-    return "the layer needs at least one output";
+  const uint32_t lanes = network.lanes(layer);
+  const Sources sources = network.sources(index);
+  std::array<uint32_t, kMaxSources> sizes{};
+  for (uint32_t each = 0; each < sources.count; ++each) {
+    const uint32_t source = sources.layers[each];
+    if (source >= index && source != kNetworkInput) {
+      return "a layer can read only earlier layers";
+    }
+    sizes[each] = network.floats(source) / lanes;
+    if (sizes[each] * lanes != network.floats(source)) {
+      return "its repeats do not divide its source";
+    }
   }
-  if (layer.has_weights() && !is_named(layer.activation)) {
-    return "unknown activation";
+
+  Shape input = sources.count == 0 ? layer.output : layer.view;
+  if (sources.count != 0 && layer.view == Shape{}) {
+    const uint32_t first = sources.layers[0];
+    input = first == kNetworkInput ? network.input : network.layers[first].output;
+    input = input.size() == sizes[0] ? input : Shape{sizes[0], 1, 1};
   }
-  layer.input = input;
-  if (const char* reason = resolve_output(layer, batch)) {
+  if (const char* reason = resolve_shapes(layer, input, {sizes.data(), sources.count}, lanes)) {
     return reason;
   }
-  return within_element_limit(layer.output, batch)
-             ? nullptr
-             : "a batch of the output has more than 2^30 values";
+  return sources.count != 0 && input.size() != sizes[0]
+             ? "its view has another size than its source"
+             : check_ties(network, index);
+}
+
+Refusal check_input(const Network& network) {
+  const uint64_t samples = uint64_t{network.batch} * network.subdivisions;
+  if (samples == 0 || samples > kMaxBatch) {
+    return {"the batch must be from 1 to 65536, and no smaller than subdivisions"};
+  }
+  const auto [channels, height, width] = network.input;
+  if (channels == 0 || height == 0 || width == 0) {
+    return {"the network needs height, width and channels, or inputs"};
+  }
+  if (!within_element_limit({channels, height, width, network.batch})) {
+    return {"a batch of the input has more than 2^30 values", 0};
+  }
+  return {};
 }
 
 Refusal resolve(Network& network) {
   if (network.layer_count == 0 || network.layer_count > kMaxLayers) {
     return {"a network has from 1 to 512 layers"};
   }
-  const uint64_t samples = uint64_t{network.batch} * network.subdivisions;
-  if (samples == 0 || samples > kMaxBatch) {
-    return {"the batch must be from 1 to 65536, and no smaller than subdivisions"};
+  if (const Refusal refusal = check_input(network)) {
+    return refusal;
   }
-  if (network.input.channels == 0 || network.input.height == 0 || network.input.width == 0) {
-    return {"the network needs height, width and channels, or inputs"};
-  }
-  Shape shape = network.input;
   for (uint32_t index = 0; index < network.layer_count; ++index) {
-    if (const char* reason = resolve(network.layers[index], shape, network.batch)) {
+    if (const char* reason = resolve(network, index)) {
       return {reason, index};
     }
-    shape = network.layers[index].output;
   }
-  return {};
+  const uint32_t last = network.layer_count - 1;
+  return network.floats(last) % network.batch == 0
+             ? Refusal{}
+             : Refusal{"the output does not have as many values for each sample", last};
 }
 
 Refusal check_trainable(const Network& network) {
@@ -169,11 +136,11 @@ Refusal check_trainable(const Network& network) {
   for (uint32_t index = 0; index < network.layer_count; ++index) {
     const Layer& layer = network.layers[index];
     has_loss = has_loss || layer.has_loss();
-    if (layer.has_loss() && layer.input.size() != network.outputs()) {
+    if (layer.has_loss() && network.floats(index) != network.floats(network.layer_count - 1)) {
       return {"a loss layer must have as many values as the network's output", index};
     }
-    if (layer.has_weights() && layer.batch_normalize &&
-        network.batch * layer.output.pixels() == 1) {
+    if (layer.has_batch_norm() && (layer.frozen & kFrozenStatistics) == 0 &&
+        network.lanes(layer) * layer.output.pixels() == 1) {
       return {"batch normalisation needs more than one sample in a pass", index};
     }
   }
@@ -189,22 +156,18 @@ uint32_t first_backward_layer(const Network& network) {
 }
 
 bool needs_input_delta(const Network& network, uint32_t index) {
-  for (uint32_t earlier = first_backward_layer(network); earlier < index; ++earlier) {
-    if (network.layers[earlier].is_updated()) {
-      return true;
-    }
-  }
-  return false;
+  return layer_use(network, index, true).input_delta;
 }
 
-uint64_t multiply_accumulates(const Layer& layer) {
-  return weight_count(layer) * layer.output.pixels();
+uint64_t multiply_accumulates(const Network& network, uint32_t index) {
+  return multiply_accumulates(network.layers[index]) /
+         (network.mixes_samples != 0 ? network.batch : 1);
 }
 
 uint64_t multiply_accumulates(const Network& network) {
   uint64_t total = 0;
-  for (const Layer& layer : network.used_layers()) {
-    total += multiply_accumulates(layer);
+  for (uint32_t index = 0; index < network.layer_count; ++index) {
+    total += multiply_accumulates(network, index);
   }
   return total;
 }

@@ -15,17 +15,25 @@ struct Extent {
 
 struct ParameterLayout {
   Extent biases;
-  Extent weights;  ///< [filter][channel in group][row][column], or [output][input].
+  /// [filter][channel in group][row][column], or [output][input]; a deconvolution's are
+  /// [channel][filter in group][row][column].
+  Extent weights;
   Extent scales;
   Extent rolling_mean;
   Extent rolling_variance;
   uint64_t count = 0;
+
+  constexpr Extent operator[](Learnt array) const {
+    return array == Learnt::biases ? biases : array == Learnt::weights ? weights : scales;
+  }
 };
 
 /// Inputs that one output value sums over; zero for a layer without weights.
 uint32_t fan_in(const Layer& layer);
 uint64_t weight_count(const Layer& layer);
 ParameterLayout parameter_layout(const Layer& layer);
+/// The parameters that training changes by their gradients.
+uint64_t learnt_count(const Layer& layer);
 
 /// Parameters of the layers before `index`.
 uint64_t parameter_offset(const Network& network, uint32_t index);

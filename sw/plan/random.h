@@ -6,7 +6,7 @@
 /// depend neither on where a layer runs nor on where a run was interrupted.
 namespace edgevp::plan {
 
-enum class RandomUse : uint32_t { weights, dropout, shuffle, learning_rate };
+enum class RandomUse : uint32_t { weights, dropout, shuffle, learning_rate, crop };
 
 /// The finaliser of SplitMix64.
 constexpr uint64_t mix64(uint64_t x) {

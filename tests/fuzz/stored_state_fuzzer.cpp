@@ -1,6 +1,6 @@
 // Checkpoints and sealed weights. Each input gets a valid check value, so that it is read on.
 
-#include "platform/jobs/sealed_file.h"
+#include "platform/devices/secure/sealed_file.h"
 #include "platform/jobs/train/checkpoint.h"
 #include "tests/fuzz/harness.h"
 
@@ -20,14 +20,14 @@ void read_as_checkpoint(std::string_view body) {
 
 void read_as_sealed(std::string_view arrays) {
   static const crypto::DeviceKey kKey;
-  const jobs::SealedFile one_array{.arrays = {{}}};
+  const soc::SealedFile one_array{.arrays = {{}}};
   const std::size_t header_bytes =
-      jobs::encode_sealed_file({}, kKey).size() - sizeof(crypto::Digest);
-  std::string file = jobs::encode_sealed_file(one_array, kKey).substr(0, header_bytes);
+      soc::encode_sealed_file({}, kKey).size() - sizeof(crypto::Digest);
+  std::string file = soc::encode_sealed_file(one_array, kKey).substr(0, header_bytes);
   file += arrays;
   file += bytes_of(kKey.authenticate(
       "edgevp sealed file", {{reinterpret_cast<const std::uint8_t*>(file.data()), file.size()}}));
-  jobs::unseal(jobs::read_sealed_file(write_file("final.sealed", file), kKey), kKey);
+  soc::unseal(soc::read_sealed_file(write_file("final.sealed", file), kKey), kKey);
 }
 
 }  // namespace

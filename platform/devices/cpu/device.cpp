@@ -10,6 +10,7 @@
 #include "platform/host/console.h"
 #include "platform/host/interruption.h"
 #include "platform/soc/board.h"
+#include "platform/soc/target.h"
 
 namespace edgevp::soc {
 namespace {
@@ -47,6 +48,10 @@ std::optional<std::uint8_t> read_console() {
 
 class CpuSubsystem final : public Subsystem {
  public:
+  std::shared_ptr<const Target> target() const override {
+    return std::make_shared<Target>("cpu", plan::kTakesAll);
+  }
+
   void declare(Parameters& parameters) override {
     parameters.frequency("cpu.clock", clock_, setting("Of the Cortex-A53"));
     parameters.frequency("cpu.timer_clock", timer_clock_,

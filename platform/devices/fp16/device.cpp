@@ -11,12 +11,18 @@
 #include "platform/host/table.h"
 #include "platform/soc/board.h"
 #include "platform/soc/subsystem.h"
+#include "platform/soc/target.h"
+#include "sw/devices/fp16/rule.h"
 
 namespace edgevp::soc {
 namespace {
 
 class Fp16Subsystem : public Subsystem, private Probe {
  public:
+  std::shared_ptr<const Target> target() const override {
+    return std::make_shared<Target>("fp16", plan::kFp16Rule);
+  }
+
   void declare(Parameters& parameters) override {
     parameters.count("fp16.rows", config_.rows, setting("Rows of multipliers"), {1, 1024},
                      Better::more);

@@ -4,6 +4,7 @@
 #include "models/common/error.h"
 #include "models/gradient/block.h"
 #include "models/gradient/compiled_rtl.h"
+#include "platform/devices/gradient/target.h"
 #include "platform/soc/behind_dma.h"
 #include "platform/soc/board.h"
 
@@ -12,6 +13,8 @@ namespace {
 
 class GradientSubsystem : public Subsystem {
  public:
+  std::shared_ptr<const Target> target() const override { return make_gradient_target(); }
+
   void declare(Parameters& parameters) override {
     parameters.choice("gradient.model", config_.model,
                       setting("The transaction-level model, or the Verilog"), {"tlm", "rtl"});

@@ -3,6 +3,7 @@
 
 #include "models/pim/controller.h"
 #include "platform/devices/pim/results.h"
+#include "platform/devices/pim/target.h"
 #include "platform/host/console.h"
 #include "platform/host/units.h"
 #include "platform/soc/board.h"
@@ -13,6 +14,8 @@ namespace {
 
 class Pim final : public Subsystem {
  public:
+  std::shared_ptr<const Target> target() const override { return make_pim_target(); }
+
   void declare(Parameters& parameters) override {
     parameters.count("pim.banks", config_.banks, setting("Banks (DPUs), 64 to a rank"),
                      {1, abi::pim::kMaxBanks}, Better::more);

@@ -4,17 +4,49 @@
 #include "models/crypto/gcm_engine.h"
 #include "models/tzc/tzc400.h"
 #include "platform/devices/secure/boot.h"
+#include "platform/devices/secure/edge.h"
+#include "platform/devices/secure/memory.h"
+#include "platform/devices/secure/sealed_weights.h"
 #include "platform/devices/secure/setup.h"
 #include "platform/host/units.h"
 #include "platform/soc/board.h"
 #include "sw/devices/secure/abi/secure_world.h"
+#include "sw/devices/secure/rule.h"
 
 namespace edgevp::soc {
 namespace {
 
+class SecureTarget final : public Target {
+ public:
+  SecureTarget() : Target("secure", secure::kRule, {"crypto", "tzc", "secure_ram"}) {}
+
+  abi::job::DeviceWords prepare(const Assignment& share) const override {
+    check_secure_memory(share);
+    return {};
+  }
+
+  std::uint64_t reserved_dram(const Assignment& share) const override {
+    return static_cast<std::uint64_t>(share.parameters.at("dram.size").number()) -
+           secure_layout(share.parameters).normal_dram.size;
+  }
+
+  std::string describe(const Assignment& share) const override {
+    const plan::LayerSet part = share.layers();
+    return describe_secure_memory(share) +
+           (part.any() ? "\n" + describe_crossings(share.network, part, share.training) : "");
+  }
+
+  const Vault* vault() const override { return &vault_; }
+
+ private:
+  SecureVault vault_;
+};
+
 /// The TZC and the AES-GCM engine, and the account of what the secure world did.
 class SecureSubsystem final : public Subsystem, public Probe {
  public:
+  std::shared_ptr<const Target> target() const override { return std::make_shared<SecureTarget>(); }
+
   void declare(Parameters& parameters) override {
     parameters.size("secure.memory", heap_bytes_,
                     setting("Secure heap; taken from DRAM if secure RAM cannot hold it"),
@@ -89,6 +121,7 @@ class SecureSubsystem final : public Subsystem, public Probe {
     secure.bytes_in = counts.bytes_in;
     secure.bytes_out = counts.bytes_out;
     secure.memory_bytes = heap_bytes_;
+    secure.crossings = list_crossings(counts.crossings);
     std::string text = fmt::format(
         "Secure world: {} of its {} used; {} calls, {} world switches, {} copied in and {} out.",
         host::show_bytes(counts.peak_bytes), host::show_bytes(heap_bytes_),
@@ -96,6 +129,9 @@ class SecureSubsystem final : public Subsystem, public Probe {
         host::show_bytes(counts.bytes_in), host::show_bytes(counts.bytes_out));
     text += account_for_layers(counts, result, secure);
     summary.remark(text);
+    if (counts.layers != 0) {
+      summary.remark(describe_crossings(counts.crossings));
+    }
   }
 
  private:
@@ -123,14 +159,12 @@ class SecureSubsystem final : public Subsystem, public Probe {
     double handover = 0;
     double step = run.input_seconds.value_or(0);
     for (int index = 0; results::Layer* layer = run.layer(index); ++index) {
-      const bool is_secure = first <= index && index < end;
+      const bool is_secure =
+          first <= index && index < end && counts.layer_bytes[index - first] != 0;
       if (is_secure) {
         layer->secure_bytes = counts.layer_bytes[index - first];
         memory += fmt::format("{} {}: {}", memory.empty() ? "\nMemory of layer" : ";", index,
                               host::show_bytes(counts.layer_bytes[index - first]));
-      }
-      // A neighbour on the core converts to and from the messages' layout, and nothing else.
-      if (is_secure || ((index == first - 1 || index == end) && layer->device == "cpu")) {
         handover += layer->handover_seconds.value_or(0);
       }
       step += layer->seconds();

@@ -3,45 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "models/common/error.h"
 #include "platform/formats/darknet/cfg_forks.h"
+#include "platform/formats/darknet/cfg_layers.h"
 
 namespace edgevp::formats {
 namespace {
 
-using plan::LayerKind;
-
-constexpr auto kLayerAliases = std::to_array<std::pair<std::string_view, LayerKind>>({
-    {"conv", LayerKind::convolutional},
-    {"conn", LayerKind::connected},
-    {"max", LayerKind::maxpool},
-    {"avg", LayerKind::avgpool},
-    {"soft", LayerKind::softmax},
-});
-
 bool is_net_heading(std::string_view name) {
   return name == "net" || name == "network";
-}
-
-LayerKind layer_kind(const CfgSection& section) {
-  if (const std::optional<LayerKind> kind = plan::from_name<LayerKind>(section.name())) {
-    return *kind;
-  }
-  for (const auto& [alias, kind] : kLayerAliases) {
-    if (section.name() == alias) {
-      return kind;
-    }
-  }
-  refuse_lacking_layer(section);
-  if (is_net_heading(section.name())) {
-    section.refuse({}, "a second [net] section; a file describes one network");
-  }
-  const std::vector<std::string> names(plan::kNames<LayerKind>.begin(),
-                                       plan::kNames<LayerKind>.end());
-  section.refuse({}, fmt::format("the layer {} is not one of {}{}", in_quotes(section.name()),
-                                 fmt::join(names, ", "), suggestion(section.name(), names)));
 }
 
 void read_step_lists(CfgSection& net, plan::Schedule& schedule) {
@@ -68,7 +39,7 @@ void read_step_lists(CfgSection& net, plan::Schedule& schedule) {
 }
 
 void read_schedule(CfgSection& net, plan::Schedule& schedule) {
-  net.read_name("policy", schedule.policy);
+  net.read_name("policy", schedule.policy, plan::Policy::random);
   for (const auto& [key, value] : {std::pair{"learning_rate", &schedule.learning_rate},
                                    {"momentum", &schedule.momentum},
                                    {"decay", &schedule.decay}}) {
@@ -84,6 +55,30 @@ void read_schedule(CfgSection& net, plan::Schedule& schedule) {
   net.read("scale", schedule.scale);
   net.read("gamma", schedule.gamma);
   read_step_lists(net, schedule);
+}
+
+/// Darknet's Adam sums the gradients of a step, where ours takes their mean.
+void read_adam(CfgSection& net, plan::Network& network, Notices& notices) {
+  bool adam = false;
+  net.read("adam", adam);
+  if (!adam) {
+    return;
+  }
+  plan::Schedule& schedule = network.schedule;
+  schedule.optimizer = plan::Optimizer::adam;
+  schedule.momentum = 0.9F;
+  schedule.epsilon = 1e-7F;
+  for (const auto& [key, value] : {std::pair{"b1", &schedule.momentum},
+                                   {"b2", &schedule.square_momentum},
+                                   {"eps", &schedule.epsilon}}) {
+    net.read(key, *value);
+    if (*value < 0 || *value >= 1) {
+      net.refuse(key, fmt::format("{} must be at least 0 and below 1", key));
+    }
+  }
+  schedule.epsilon /= static_cast<float>(network.samples_per_step());
+  notices.push_back(fmt::format(
+      "{}: adam=1 is followed as on Darknet's GPU; its CPU ignores the key", net.place("adam")));
 }
 
 void read_batch(CfgSection& net, Cfg& cfg, Notices& notices) {
@@ -123,88 +118,6 @@ plan::Shape read_input_shape(CfgSection& net) {
   return shape;
 }
 
-/// The forks' strides for each direction override `stride`.
-void read_directed_strides(CfgSection& section, plan::Layer& layer) {
-  uint32_t across = layer.stride;
-  section.read("stride_x", across);
-  section.read("stride_y", layer.stride);
-  if (across != layer.stride) {
-    section.refuse_feature(section.has("stride_x") ? "stride_x" : "stride_y", "",
-                           "a stride for each direction");
-  }
-}
-
-void read_convolutional(CfgSection& section, plan::Layer& layer) {
-  bool pad = false;
-  section.read("filters", layer.filters);
-  section.read("size", layer.size);
-  section.read("stride", layer.stride);
-  read_directed_strides(section, layer);
-  section.read("padding", layer.padding);
-  section.read("pad", pad);
-  section.read("groups", layer.groups);
-  section.read("flipped", layer.flipped);
-  if (pad) {
-    layer.padding = layer.size / 2;
-  }
-  if (layer.size > 1) {
-    section.refuse_feature("dilation", "1", "dilated convolutions");
-  }
-}
-
-void read_own_keys(CfgSection& section, plan::Layer& layer) {
-  switch (layer.kind) {
-    case LayerKind::convolutional:
-      read_convolutional(section, layer);
-      break;
-    case LayerKind::connected:
-      section.read("output", layer.filters);
-      break;
-    case LayerKind::maxpool:
-      section.read("stride", layer.stride);
-      layer.size = layer.stride;
-      read_directed_strides(section, layer);
-      section.read("size", layer.size);
-      layer.padding = layer.size - 1;
-      section.read("padding", layer.padding);
-      break;
-    case LayerKind::avgpool:
-      break;
-    case LayerKind::dropout:
-      section.read("probability", layer.probability);
-      break;
-    case LayerKind::softmax:
-      section.read("groups", layer.groups);
-      section.read("temperature", layer.temperature);
-      section.read("noloss", layer.no_loss);
-      break;
-    case LayerKind::cost:
-      section.read_name("type", layer.cost);
-      section.read("scale", layer.cost_scale);
-      break;
-  }
-}
-
-void read_layer(CfgSection& section, plan::Layer& layer, LayerSource& source) {
-  source.line = section.line();
-  read_own_keys(section, layer);
-  if (layer.has_weights()) {
-    refuse_lacking_activation(section);
-    section.read_name("activation", layer.activation);
-    section.read("batch_normalize", layer.batch_normalize);
-    if (layer.batch_normalize) {
-      section.refuse_feature("batch_normalize", "1", "batch normalisation across passes");
-    }
-  }
-  section.read("learning_rate", layer.learning_rate);
-  section.read("stopbackward", layer.stop_backward);
-  section.read("dontload", layer.dont_load);
-  section.read("dontloadscales", source.dont_load_scales);
-  bool frozen = false;
-  section.read("dont_update", frozen);
-  layer.set_frozen(frozen && layer.has_weights());
-}
-
 }  // namespace
 
 void Cfg::check(const plan::Refusal& refusal) const {
@@ -212,14 +125,19 @@ void Cfg::check(const plan::Refusal& refusal) const {
     return;
   }
   if (refusal.layer >= layers.size()) {
-    throw InputError("{}:{}: {}", file, net_line, refusal.reason);
+    throw InputError("{}{}: {}", file, net_line != 0 ? fmt::format(":{}", net_line) : "",
+                     refusal.reason);
   }
-  const plan::Layer& layer = network.layers[refusal.layer];
+  const LayerSource& source = layers[refusal.layer];
+  if (source.line == 0) {
+    throw InputError("{}: layer {} ({}, {}): {}", file, refusal.layer, source.name, source.type,
+                     refusal.reason);
+  }
+  const uint32_t before = network.sources(refusal.layer).layers[0];
   const plan::Shape input =
-      refusal.layer == 0 ? network.input : network.layers[refusal.layer - 1].output;
-  throw InputError("{}:{}: layer {} ({}, input {}x{}x{}): {}", file, layers[refusal.layer].line,
-                   refusal.layer, plan::name_of(layer.kind), input.width, input.height,
-                   input.channels, refusal.reason);
+      before == plan::kNetworkInput ? network.input : network.layers[before].output;
+  throw InputError("{}:{}: layer {} ({}, input {}x{}x{}): {}", file, source.line, refusal.layer,
+                   source.type, input.width, input.height, input.channels, refusal.reason);
 }
 
 Cfg read_cfg(const std::filesystem::path& path, Notices& notices) {
@@ -237,7 +155,10 @@ Cfg read_cfg(const std::filesystem::path& path, Notices& notices) {
     if (layers.size() > plan::kMaxLayers) {
       section.refuse({}, fmt::format("a network has at most {} layers", plan::kMaxLayers));
     }
-    cfg.network.layers[cfg.network.layer_count++].kind = layer_kind(section);
+    if (is_net_heading(section.name())) {
+      section.refuse({}, "a second [net] section; a file describes one network");
+    }
+    check_layer_heading(section);
   }
 
   std::vector<std::string> ignored;
@@ -246,11 +167,14 @@ Cfg read_cfg(const std::filesystem::path& path, Notices& notices) {
   read_batch(net, cfg, notices);
   cfg.network.input = read_input_shape(net);
   read_schedule(net, cfg.network.schedule);
+  read_adam(net, cfg.network, notices);
   finish_net(net, ignored, notices);
+  cfg.check(plan::check_input(cfg.network));
 
-  for (size_t index = 0; index < layers.size(); ++index) {
-    read_layer(layers[index], cfg.network.layers[index], cfg.layers.emplace_back());
+  for (uint32_t index = 0; index < layers.size(); ++index) {
+    add_layer(layers[index], cfg);
     finish_layer(layers[index], cfg.network.layers[index].kind, ignored, notices);
+    cfg.check({plan::resolve(cfg.network, index), index});
   }
   cfg.check(plan::resolve(cfg.network));
   note_differences(cfg.network, layers, notices);

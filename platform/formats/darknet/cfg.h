@@ -12,8 +12,10 @@ namespace edgevp::formats {
 
 /// What a cfg file says about a layer that the firmware need not know.
 struct LayerSource {
-  uint64_t line = 0;              ///< Of its heading.
+  uint64_t line = 0;              ///< Of its heading; zero in a file that has no lines.
   bool dont_load_scales = false;  ///< A weights file holds no batch-norm arrays for it.
+  std::string name;               ///< By which the command line may call it.
+  std::string type;
 };
 
 /// A Darknet network description.

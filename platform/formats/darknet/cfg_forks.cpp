@@ -12,10 +12,6 @@ using plan::LayerKind;
 
 /// Darknet's other layers, by the feature that they need.
 constexpr auto kLackingLayers = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"shortcut", "residual connections"},
-    {"route", "branches"},
-    {"scale_channels", "channel attention"},
-    {"sam", "spatial attention"},
     {"yolo", "object detection"},
     {"gaussian_yolo", "object detection"},
     {"region", "object detection"},
@@ -28,29 +24,23 @@ constexpr auto kLackingLayers = std::to_array<std::pair<std::string_view, std::s
     {"conv_lstm", "recurrent layers"},
     {"crnn", "recurrent layers"},
     {"history", "recurrent layers"},
-    {"crop", "cropping layers"},
     {"local", "locally connected layers"},
-    {"local_avg", "average pooling over windows"},
-    {"local_avgpool", "average pooling over windows"},
     {"deconvolutional", "transposed convolutions"},
     {"deconv", "transposed convolutions"},
-    {"upsample", "upsampling layers"},
     {"reorg", "space-to-depth layers"},
     {"reorg3d", "space-to-depth layers"},
     {"normalization", "local response normalisation"},
     {"lrn", "local response normalisation"},
     {"l2norm", "L2 normalisation"},
     {"batchnorm", "batch normalisation as a layer of its own"},
-    {"activation", "activation as a layer of its own"},
-    {"logistic", "activation as a layer of its own"},
+    {"logistic", "a logistic loss"},
     {"implicit", "learned constants"},
     {"empty", "placeholder layers"},
     {"silence", "placeholder layers"},
 });
 
 constexpr auto kLackingActivations = std::to_array<std::string_view>(
-    {"gelu", "hard_mish", "mish", "normalize_channels", "normalize_channels_softmax",
-     "normalize_channels_softmax_maxval", "relu6", "revleaky", "swish"});
+    {"normalize_channels", "normalize_channels_softmax", "normalize_channels_softmax_maxval"});
 
 struct LackingKey {
   std::string_view key;
@@ -59,12 +49,17 @@ struct LackingKey {
 };
 
 constexpr LackingKey kLackingNetKeys[] = {
-    {"adam", "the Adam optimiser"},           {"adversarial_lr", "adversarial training"},
-    {"attention", "adversarial training"},    {"clip", "clipping of gradients"},
-    {"contrastive", "contrastive learning"},  {"ema_alpha", "a moving average of the weights"},
-    {"label_smooth_eps", "label smoothing"},  {"time_steps", "recurrent networks", "1"},
-    {"track", "training on sequences"},       {"try_fix_nan", "clipping of gradients"},
-    {"unsupervised", "contrastive learning"}, {"weights_reject_freq", "redrawing similar filters"},
+    {"adversarial_lr", "adversarial training"},
+    {"attention", "adversarial training"},
+    {"clip", "clipping of gradients"},
+    {"contrastive", "contrastive learning"},
+    {"ema_alpha", "a moving average of the weights"},
+    {"label_smooth_eps", "label smoothing"},
+    {"time_steps", "recurrent networks", "1"},
+    {"track", "training on sequences"},
+    {"try_fix_nan", "clipping of gradients"},
+    {"unsupervised", "contrastive learning"},
+    {"weights_reject_freq", "redrawing similar filters"},
 };
 
 constexpr LackingKey kLackingLayerKeys[] = {
@@ -95,6 +90,7 @@ constexpr std::pair<LayerKind, LackingKey> kLackingOwnKeys[] = {
     {LayerKind::maxpool, {"antialiasing", "blurring before a stride"}},
     {LayerKind::maxpool, {"maxpool_depth", "pooling across channels"}},
     {LayerKind::maxpool, {"maxpool_zero_nonmax", "pooling that only zeroes the smaller values"}},
+    {LayerKind::shortcut, {"weights_normalization", "weighted shortcuts", "none"}},
     {LayerKind::dropout, {"dropblock", "dropping whole blocks"}},
     {LayerKind::softmax, {"spatial", "a softmax for each pixel"}},
     {LayerKind::softmax, {"tree", "a softmax over a hierarchy of classes", ""}},
@@ -117,8 +113,8 @@ constexpr auto kIgnoredNetKeys = std::to_array<std::string_view>(
      "num_sigmas_reject_badlabels", "seen", "seq_scales", "sgdr_cycle", "sgdr_mult"});
 
 constexpr auto kIgnoredLayerKeys = std::to_array<std::string_view>(
-    {"angle", "dilation", "dontsave", "dot", "dropblock_size_abs", "dropblock_size_rel",
-     "out_channels", "stream", "wait_stream"});
+    {"angle", "dontsave", "dot", "dropblock_size_abs", "dropblock_size_rel", "exposure",
+     "out_channels", "saturation", "shift", "stream", "wait_stream"});
 
 void refuse_if_used(CfgSection& section, const LackingKey& lacking) {
   section.refuse_feature(lacking.key, lacking.neutral, lacking.feature);
@@ -142,7 +138,7 @@ void refuse_lacking_layer(const CfgSection& section) {
 
 void refuse_lacking_activation(CfgSection& section) {
   if (std::ranges::count(kLackingActivations, to_lower(section.text("activation"))) != 0) {
-    section.refuse_feature("activation", "", "the activations that Darknet's forks added");
+    section.refuse_feature("activation", "", "activations across channels");
   }
 }
 
@@ -201,7 +197,7 @@ void note_differences(const plan::Network& network, std::span<CfgSection> sectio
   note_first("dont_update",
              "dont_update freezes the layer for the whole run; the GPU code of AlexeyAB's and "
              "hank-ai's thaws it after that many steps",
-             [&](Layer layer, uint32_t) { return layer.frozen(); });
+             [&](Layer layer, uint32_t) { return layer.frozen != 0; });
 
   const uint32_t first_learner = plan::first_backward_layer(network);
   const bool decays =

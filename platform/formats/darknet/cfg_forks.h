@@ -13,7 +13,7 @@ namespace edgevp::formats {
 /// Refuses a section that is a layer of Darknet's but not of ours.
 void refuse_lacking_layer(const CfgSection& section);
 
-/// Refuses a layer whose activation only the forks have.
+/// Refuses a layer whose activation works across channels.
 void refuse_lacking_activation(CfgSection& section);
 
 /// Ends the reading of [net] or of a layer. A key that is left is refused if it would change the

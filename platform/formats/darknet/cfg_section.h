@@ -31,9 +31,14 @@ class CfgSection {
   void read(std::string_view key, std::vector<uint32_t>& values);
   void read(std::string_view key, std::vector<int32_t>& values);
   void read(std::string_view key, std::vector<float>& values);
+  /// Returns the index of the key's value among `names`.
+  size_t read_choice(std::string_view key, std::span<const std::string> names, size_t fallback);
+  /// The enumerators after `last` are not Darknet's.
   template <typename Enum>
-  void read_name(std::string_view key, Enum& value) {
-    const std::vector<std::string> names(plan::kNames<Enum>.begin(), plan::kNames<Enum>.end());
+  void read_name(std::string_view key, Enum& value,
+                 Enum last = Enum(plan::kNames<Enum>.size() - 1)) {
+    const std::vector<std::string> names(
+        plan::kNames<Enum>.begin(), plan::kNames<Enum>.begin() + static_cast<size_t>(last) + 1);
     value = static_cast<Enum>(read_choice(key, names, static_cast<size_t>(value)));
   }
 
@@ -49,7 +54,6 @@ class CfgSection {
 
  private:
   const Setting* take(std::string_view key);
-  size_t read_choice(std::string_view key, std::span<const std::string> names, size_t fallback);
   std::vector<std::string_view> take_list(std::string_view key);
   float to_real(std::string_view key, std::string_view text) const;
   uint32_t to_whole(std::string_view key, std::string_view text) const;

@@ -21,8 +21,9 @@ void run_evaluation(const NetworkRequest& request, Simulation& simulation) {
   formats::Dataset data = job.read_data(wanted);
   job.set_data(data);
 
-  // A secure last layer gives away its top class and nothing else.
-  const bool concealed = placed.placement[placed.network.layer_count - 1] == plan::Device::secure;
+  // A sealed last layer gives away its top class and nothing else.
+  const bool concealed =
+      soc::target_of(placed.placement[placed.network.layer_count - 1]).vault() != nullptr;
   const Predictions type = !concealed             ? Predictions::outputs
                            : data.is_regression() ? Predictions::none
                                                   : Predictions::classes;

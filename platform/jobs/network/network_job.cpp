@@ -4,12 +4,9 @@
 #include <cstring>
 
 #include "models/common/error.h"
-#include "platform/devices/secure/setup.h"
 #include "platform/host/console.h"
 #include "platform/host/install.h"
 #include "platform/host/units.h"
-#include "platform/jobs/device_support.h"
-#include "platform/jobs/sealed_weights.h"
 #include "sw/plan/memory.h"
 #include "sw/plan/names.h"
 #include "sw/plan/parameters.h"
@@ -44,11 +41,12 @@ class EvaluationProgress : public Probe {
 std::vector<results::Layer> list_layers(const PlacedNetwork& placed) {
   std::vector<results::Layer> layers;
   for (const plan::Layer& layer : placed.network.used_layers()) {
-    layers.push_back({.index = layers.size(),
-                      .type = plan::name_of(layer.kind),
-                      .device = plan::name_of(placed.placement[layers.size()]),
-                      .output = {layer.output.channels, layer.output.height, layer.output.width},
-                      .multiply_accumulates = plan::multiply_accumulates(layer)});
+    layers.push_back(
+        {.index = layers.size(),
+         .type = plan::name_of(layer.kind),
+         .device = soc::device_name(placed.placement[layers.size()]),
+         .output = {layer.output.channels, layer.output.height, layer.output.width},
+         .multiply_accumulates = plan::multiply_accumulates(placed.network, layers.size())});
   }
   return layers;
 }
@@ -67,6 +65,20 @@ TrainingState read_plain_weights(const std::filesystem::path& path, const Placed
   return {.start = job::Start::given_weights,
           .parameters = std::move(weights.parameters),
           .images_seen = weights.images_seen};
+}
+
+/// A user's back end comes in a firmware of its own, which has ours too.
+std::filesystem::path firmware_for(const PlacedNetwork& placed) {
+  std::set<std::filesystem::path> own;
+  for (const plan::Device device : placed.devices()) {
+    own.insert(soc::target_of(device).firmware);
+  }
+  own.erase("");
+  if (own.size() > 1) {
+    throw InputError("the layers' devices need both {} and {}; link their back ends into one",
+                     own.begin()->string(), own.rbegin()->string());
+  }
+  return own.empty() ? NetworkJob::firmware() : *own.begin();
 }
 
 Status status_of(job::Status status) {
@@ -95,19 +107,33 @@ NetworkJob::NetworkJob(Simulation& simulation, const PlacedNetwork& placed, bool
       heap_bytes_(plan::heap_bytes(placed.network, placed.placement, training)) {
   const std::uint64_t parameter_bytes = plan::parameter_count(placed.network) * sizeof(float);
   std::set<std::string> devices;
-  for (std::uint32_t index = 0; index < placed.network.layer_count; ++index) {
-    devices.insert(plan::name_of(placed.placement[index]));
-  }
-  simulation.boot(firmware(), {.exact_nans = false, .devices_in_use = devices});
+  std::ranges::transform(placed.devices(), std::inserter(devices, devices.end()), soc::device_name);
+  simulation.boot(firmware_for(placed), {.exact_nans = false, .devices_in_use = devices});
   job_ = new (simulation.memory(job::kAddress, sizeof(job::Job), "the job").data()) job::Job;
   job_->network = placed.network;
   job_->placement = placed.placement;
   job_->parameters = allocate(parameter_bytes, "the weights");
-  job_->momentum = allocate(training ? parameter_bytes : 0, "the momentum");
-  job_->sealed = allocate(sealed_region_bytes(placed), "the sealed weights");
-  if (training && job_->sealed.bytes != 0) {
-    soc::warn_of_development_key(simulation.parameters().at("secure.key").get());
+  job_->momentum = allocate(
+      training ? plan::state_arrays(placed.network.schedule.optimizer) * parameter_bytes : 0,
+      "the optimizer's state");
+  job_->sealed = allocate(0, "");
+  for (const plan::Device device : placed.devices()) {
+    const soc::Target& target = soc::target_of(device);
+    const auto number = static_cast<std::size_t>(device);
+    job_->devices[number] = {job::to_name(soc::device_name(device)), job::to_name(target.backend)};
+    job_->device_settings[number] = target.prepare(share(device));
+    if (target.vault() != nullptr && target.vault()->state_bytes(share(device)) != 0) {
+      if (std::exchange(sealer_, device)) {
+        throw InputError("only one device can seal its layers, and {} is the second",
+                         soc::device_name(device));
+      }
+      job_->sealed = allocate(target.vault()->state_bytes(share(device)), "the sealed weights");
+    }
   }
+}
+
+soc::Assignment NetworkJob::share(plan::Device device) const {
+  return placed_.share(device, training_, simulation_.parameters());
 }
 
 std::uint64_t NetworkJob::free_bytes() const {
@@ -124,9 +150,14 @@ job::Region NetworkJob::allocate(std::uint64_t bytes, std::string_view what) {
 
 TrainingState NetworkJob::read_weights(const std::filesystem::path& path) const {
   simulation_.spare(path);
-  TrainingState state = formats::is_sealed_file(path)
-                            ? read_sealed_weights(path, placed_, simulation_.parameters())
-                            : read_plain_weights(path, placed_, training_);
+  const std::vector<plan::Device> devices = soc::target_devices();
+  const auto sealer = std::ranges::find_if(devices, [&](plan::Device device) {
+    const soc::Vault* vault = soc::target_of(device).vault();
+    return vault != nullptr && vault->is_its_file(path);
+  });
+  TrainingState state = sealer != devices.end() ? soc::target_of(*sealer).vault()->read_weights(
+                                                      path, placed_.file, share(*sealer))
+                                                : read_plain_weights(path, placed_, training_);
   if (training_ && state.images_seen > 0) {
     host::notice(fmt::format(
         "{} has seen {} images, but the learning-rate schedule starts afresh; only --resume "
@@ -154,6 +185,18 @@ TrainingState NetworkJob::state() const {
           .parameters = {parameters.begin(), parameters.end()},
           .momentum = {momentum.begin(), momentum.end()},
           .sealed = {sealed.begin(), sealed.end()}};
+}
+
+std::uint64_t NetworkJob::key_fingerprint() const {
+  return sealer_ ? soc::target_of(*sealer_).vault()->key_fingerprint(share(*sealer_)) : 0;
+}
+
+std::optional<std::string> NetworkJob::sealed_weights(const TrainingState& state,
+                                                      std::uint64_t images_seen) const {
+  if (!sealer_) {
+    return std::nullopt;
+  }
+  return soc::target_of(*sealer_).vault()->encode_weights(state, images_seen, share(*sealer_));
 }
 
 formats::Dataset NetworkJob::read_data(formats::DataRequest request) const {
@@ -189,7 +232,6 @@ void NetworkJob::set_data(formats::Dataset& data) {
 }
 
 std::span<const std::byte> NetworkJob::finish_layout() {
-  prepare_devices(*job_, simulation_.parameters());
   job_->heap = {next_address_, end_address_ - next_address_};
   return view<std::byte>({job::kAddress, next_address_ - job::kAddress});
 }

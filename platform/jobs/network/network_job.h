@@ -5,11 +5,13 @@
 
 #include "platform/formats/darknet/weights.h"
 #include "platform/jobs/network/network_request.h"
-#include "platform/jobs/network/training_state.h"
 #include "platform/jobs/simulation.h"
+#include "platform/soc/training_state.h"
 #include "sw/abi/job.h"
 
 namespace edgevp::jobs {
+
+using soc::TrainingState;
 
 /// A job for the training firmware, laid out in the DRAM of a simulation: the part that `train`
 /// and `eval` share. Set `job()`'s own fields, add the state and the data, and run.
@@ -18,6 +20,7 @@ class NetworkJob {
   /// Boots the firmware. Throws InputError if the network does not fit the hardware.
   NetworkJob(Simulation& simulation, const PlacedNetwork& placed, bool training);
 
+  /// Ours, with the back ends of our devices.
   static std::filesystem::path firmware();
 
   abi::job::Job& job() { return *job_; }
@@ -27,6 +30,12 @@ class NetworkJob {
   void set_state(const TrainingState& state);
   /// Valid when the firmware reports a checkpoint, and after it has ended well.
   TrainingState state() const;
+
+  /// Zero unless a device seals its layers' state.
+  std::uint64_t key_fingerprint() const;
+  /// The contents of final.sealed; nothing unless a device seals its layers' state.
+  std::optional<std::string> sealed_weights(const TrainingState& state,
+                                            std::uint64_t images_seen) const;
 
   /// Reads the data and shows its notices. Throws InputError if it cannot fit the DRAM.
   formats::Dataset read_data(formats::DataRequest request) const;
@@ -54,6 +63,7 @@ class NetworkJob {
   Ending explain(const Ending& ending) const;
   void record_evaluation();
   std::uint64_t free_bytes() const;
+  soc::Assignment share(plan::Device device) const;
 
   Simulation& simulation_;
   const PlacedNetwork& placed_;
@@ -62,6 +72,7 @@ class NetworkJob {
   std::uint64_t next_address_ = abi::job::kRegionsAddress;
   std::uint64_t end_address_;
   std::uint64_t heap_bytes_;
+  std::optional<plan::Device> sealer_;  ///< The device whose state is in `Job::sealed`.
 };
 
 }  // namespace edgevp::jobs

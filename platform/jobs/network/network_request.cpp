@@ -3,12 +3,9 @@
 #include <algorithm>
 
 #include "models/common/error.h"
-#include "platform/devices/secure/setup.h"
 #include "platform/host/console.h"
 #include "platform/host/units.h"
-#include "platform/jobs/device_support.h"
 #include "platform/jobs/network/placement.h"
-#include "platform/jobs/secure_memory.h"
 #include "sw/abi/job.h"
 #include "sw/abi/memory_map.h"
 #include "sw/plan/memory.h"
@@ -27,7 +24,7 @@ void PlacedNetwork::set_batch(std::uint32_t samples_per_step) {
 
 void PlacedNetwork::place(const plan::Placement& devices) {
   placement = devices;
-  check(plan::check_placement(network, placement));
+  check(soc::check_placement(network, placement));
 }
 
 PlacedNetwork read_network(const NetworkChoice& choice) {
@@ -45,7 +42,9 @@ PlacedNetwork read_network(const NetworkChoice& choice) {
 std::uint64_t dram_bytes(const PlacedNetwork& placed, bool training) {
   const std::uint64_t parameters =
       plan::block_bytes(plan::parameter_count(placed.network) * sizeof(float));
-  return abi::job::kRegionsAddress - abi::map::kDram.base + parameters * (training ? 2 : 1) +
+  const std::uint64_t copies =
+      1 + (training ? plan::state_arrays(placed.network.schedule.optimizer) : 0);
+  return abi::job::kRegionsAddress - abi::map::kDram.base + parameters * copies +
          plan::heap_bytes(placed.network, placed.placement, training);
 }
 
@@ -53,10 +52,10 @@ std::uint64_t check_fit(const PlacedNetwork& placed, bool training,
                         const soc::Parameters& parameters) {
   const soc::Parameter& dram_size = parameters.at("dram.size");
   std::uint64_t end = abi::map::kDram.base + static_cast<std::uint64_t>(dram_size.number());
-  if (const auto secure =
-          plan::first_run_on(placed.network, placed.placement, plan::Device::secure)) {
-    check_secure_memory(placed.network, *secure, training, parameters);
-    end = soc::secure_layout(parameters).normal_dram.end();
+  for (const plan::Device device : placed.devices()) {
+    const soc::Assignment share = placed.share(device, training, parameters);
+    soc::target_of(device).prepare(share);
+    end -= soc::target_of(device).reserved_dram(share);
   }
   const std::uint64_t needed = dram_bytes(placed, training);
   if (needed > end - abi::map::kDram.base) {
@@ -65,10 +64,6 @@ std::uint64_t check_fit(const PlacedNetwork& placed, bool training,
         "that with --set, or lower the batch",
         placed.file, placed.network.batch, host::show_bytes(needed), dram_size.get());
   }
-
-  abi::job::Job trial{
-      .steps = training ? 1U : 0U, .placement = placed.placement, .network = placed.network};
-  prepare_devices(trial, parameters);
   return end;
 }
 

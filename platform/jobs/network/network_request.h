@@ -8,7 +8,7 @@
 #include "platform/formats/darknet/cfg.h"
 #include "platform/formats/dataset.h"
 #include "platform/jobs/simulation_options.h"
-#include "sw/plan/placement.h"
+#include "platform/soc/target.h"
 
 namespace edgevp::jobs {
 
@@ -35,6 +35,12 @@ struct PlacedNetwork : formats::Cfg {
   /// Both throw InputError, with the layer's line, if the network cannot take the change.
   void set_batch(std::uint32_t samples_per_step);
   void place(const plan::Placement& devices);
+
+  std::vector<plan::Device> devices() const { return soc::devices_in_use(network, placement); }
+  soc::Assignment share(plan::Device device, bool training,
+                        const soc::Parameters& parameters) const {
+    return {network, placement, device, training, parameters};
+  }
 };
 
 /// Reads the cfg, shows its notices and checks the placement. Throws InputError.

@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "models/common/error.h"
-#include "sw/plan/names.h"
+#include "platform/soc/target.h"
 
 namespace edgevp::jobs {
 namespace {
@@ -46,11 +46,16 @@ std::vector<std::uint32_t> parse_layers(std::string_view text, const plan::Netwo
   return layers;
 }
 
+std::string list_devices() {
+  std::vector<std::string> names;
+  std::ranges::transform(soc::target_devices(), std::back_inserter(names), soc::device_name);
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
 plan::Device parse_device(std::string_view name) {
-  const auto device = plan::from_name<plan::Device>(name);
+  const auto device = soc::find_device(name);
   if (!device) {
-    throw InputError("'{}' is not a device; choose from {}", name,
-                     fmt::join(plan::kNames<plan::Device>, ", "));
+    throw InputError("'{}' is not a device; choose from {}", name, list_devices());
   }
   return *device;
 }
@@ -69,7 +74,7 @@ plan::Placement parse_placement(const std::vector<std::string>& places,
       for (const std::uint32_t layer : parse_layers(place.substr(0, equals), network)) {
         if (placed[layer] && placement[layer] != device) {
           throw InputError("layer {} is already placed on {}", layer,
-                           plan::name_of(placement[layer]));
+                           soc::device_name(placement[layer]));
         }
         placed[layer] = true;
         placement[layer] = device;
@@ -102,7 +107,7 @@ std::vector<std::string> spell_placement(const plan::Placement& placement,
   std::vector<std::string> places;
   places.reserve(runs_by_device.size());
   for (const auto& [device, runs] : runs_by_device) {
-    places.push_back(fmt::format("{}={}", fmt::join(runs, ","), plan::name_of(device)));
+    places.push_back(fmt::format("{}={}", fmt::join(runs, ","), soc::device_name(device)));
   }
   return places;
 }

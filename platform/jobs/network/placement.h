@@ -12,6 +12,9 @@ namespace edgevp::jobs {
 /// Reads `4`, `4-6` or `0,2`. Throws InputError.
 std::vector<std::uint32_t> parse_layers(std::string_view text, const plan::Network& network);
 
+/// The names of the devices that take layers, with commas.
+std::string list_devices();
+
 /// Throws InputError, with the names that would do.
 plan::Device parse_device(std::string_view name);
 

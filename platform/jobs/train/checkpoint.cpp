@@ -10,6 +10,7 @@
 #include "models/common/error.h"
 #include "platform/host/files.h"
 #include "platform/host/json.h"
+#include "platform/soc/target.h"
 #include "sw/plan/names.h"
 
 namespace edgevp::jobs {
@@ -17,7 +18,7 @@ namespace {
 
 struct CheckpointHeader {
   std::array<char, 8> magic{'E', 'D', 'G', 'E', 'V', 'P', 'C', 'K'};
-  std::uint32_t format = 1;
+  std::uint32_t format = 2;
   std::uint32_t crc = 0;
 };
 
@@ -33,6 +34,30 @@ void from_blob(const Json& blob, std::vector<Element>& elements) {
   elements.resize(bytes.size() / sizeof(Element));
   std::copy_n(bytes.begin(), elements.size() * sizeof(Element),
               reinterpret_cast<std::uint8_t*>(elements.data()));
+}
+
+Json encode_devices(const abi::job::Progress& progress) {
+  Json by_name = Json::object();
+  for (const plan::Device device : soc::target_devices()) {
+    const abi::job::DeviceWords& words = progress.device_state[static_cast<std::size_t>(device)];
+    if (words != abi::job::DeviceWords{}) {
+      by_name[soc::device_name(device)] = words;
+    }
+  }
+  return by_name;
+}
+
+/// Format 1 lists the released devices by number. A device that this program lacks is named by the
+/// run's placement too, which is refused.
+void decode_devices(const Json& stored, abi::job::Progress& progress) {
+  std::size_t number = 0;
+  for (const auto& [key, words] : stored.items()) {
+    if (const auto device = soc::find_device(
+            stored.is_array() ? plan::kNames<plan::Device>.at(number++ % plan::kDeviceCount)
+                              : key)) {
+      words.get_to(progress.device_state[static_cast<std::size_t>(*device)]);
+    }
+  }
 }
 
 Json encode_fingerprints(const Fingerprints& prints) {
@@ -65,7 +90,7 @@ Json encode_checkpoint(const Checkpoint& checkpoint) {
           {"whole", recipe.whole ? encode_fingerprints(*recipe.whole) : Json()},
           {"start", state.start},
           {"steps", state.progress.steps},
-          {"device_state", state.progress.device_state},
+          {"device_state", encode_devices(state.progress)},
           {"layer_state", state.progress.layer_state},
           {"parameters", to_blob(state.parameters)},
           {"momentum", to_blob(state.momentum)},
@@ -92,7 +117,7 @@ Checkpoint decode_checkpoint(const Json& map) {
   }
   map.at("start").get_to(state.start);
   map.at("steps").get_to(state.progress.steps);
-  map.at("device_state").get_to(state.progress.device_state);
+  decode_devices(map.at("device_state"), state.progress);
   map.at("layer_state").get_to(state.progress.layer_state);
   from_blob(map.at("parameters"), state.parameters);
   from_blob(map.at("momentum"), state.momentum);
@@ -129,8 +154,8 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
   if (header.magic != expected.magic) {
     throw InputError("{} is not an edgevp checkpoint", path.string());
   }
-  if (header.format != expected.format) {
-    throw InputError("{} has format {}, and this edgevp reads format {}", path.string(),
+  if (header.format == 0 || header.format > expected.format) {
+    throw InputError("{} has format {}, and this edgevp reads formats 1 to {}", path.string(),
                      header.format, expected.format);
   }
   const std::string_view body = std::string_view(file).substr(sizeof header);

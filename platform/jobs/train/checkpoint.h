@@ -1,5 +1,5 @@
-/// Checkpoint files, format 1: the magic "EDGEVPCK", the format number and the CRC-32 of the rest
-/// (little-endian 32-bit words), then one CBOR map. Secure layers are in it only sealed.
+/// Checkpoint files, formats 1 and 2: the magic "EDGEVPCK", the format number and the CRC-32 of the
+/// rest (little-endian 32-bit words), then one CBOR map. Secure layers are in it only sealed.
 #pragma once
 
 #include <cstdint>
@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "platform/jobs/network/training_state.h"
 #include "platform/jobs/train/fingerprints.h"
 #include "platform/soc/platform.h"
+#include "platform/soc/training_state.h"
 #include "sw/plan/network.h"
 
 namespace edgevp::jobs {
@@ -32,7 +32,7 @@ struct Recipe {
 
 struct Checkpoint {
   Recipe recipe;
-  TrainingState state;
+  soc::TrainingState state;
   std::vector<double> loss;  ///< Of each step so far.
 };
 

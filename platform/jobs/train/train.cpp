@@ -8,7 +8,6 @@
 #include "platform/host/files.h"
 #include "platform/jobs/network/network_job.h"
 #include "platform/jobs/network/placement.h"
-#include "platform/jobs/sealed_weights.h"
 #include "platform/jobs/train/checkpoint.h"
 #include "platform/jobs/train/qemu_export.h"
 #include "platform/jobs/train/resume.h"
@@ -112,7 +111,8 @@ std::uint64_t count_steps(const TrainRequest& request, const PlacedNetwork& plac
 }
 
 Recipe make_recipe(const TrainRequest& request, const PlacedNetwork& placed,
-                   const formats::Dataset& data, const soc::Parameters& parameters) {
+                   const formats::Dataset& data, const NetworkJob& job,
+                   const soc::Parameters& parameters) {
   const std::uint32_t batch = placed.network.samples_per_step();
   return {.seed = request.seed.value_or(kDefaultSeed),
           .shuffle = !request.no_shuffle,
@@ -123,7 +123,7 @@ Recipe make_recipe(const TrainRequest& request, const PlacedNetwork& placed,
           .platform = anchored(request.simulation.platform, parameters),
           .network_fingerprint = jobs::fingerprint(placed.network),
           .data_fingerprint = first_batch_fingerprint(data.train, batch),
-          .key_fingerprint = sealing_key_fingerprint(placed, parameters),
+          .key_fingerprint = job.key_fingerprint(),
           .whole = take_fingerprints(placed.network, data)};
 }
 
@@ -136,7 +136,7 @@ Checkpoint prepare(const TrainRequest& request, const PlacedNetwork& placed, Net
     wanted.max_train = std::max(wanted.max_train, resumed->recipe.whole->train.count);
   }
   formats::Dataset data = job.read_data(wanted);
-  Recipe recipe = make_recipe(request, placed, data, parameters);
+  Recipe recipe = make_recipe(request, placed, data, job, parameters);
   if (resumed) {
     start = std::move(*resumed);
     check_same_run(start.recipe, recipe, request.resume);
@@ -176,12 +176,11 @@ bool kept_finite_weights(NetworkJob& job, Simulation& simulation) {
   return finite;
 }
 
-void write_final_weights(const PlacedNetwork& placed, const Checkpoint& last,
+void write_final_weights(const PlacedNetwork& placed, const NetworkJob& job, const Checkpoint& last,
                          Simulation& simulation) {
   const std::uint64_t seen = last.recipe.steps * last.recipe.batch;
-  if (sealed_region_bytes(placed) != 0) {
-    host::write_file(simulation.out() / kSealedFile,
-                     encode_sealed_weights(placed, last.state, seen, simulation.parameters()));
+  if (const std::optional<std::string> sealed = job.sealed_weights(last.state, seen)) {
+    host::write_file(simulation.out() / kSealedFile, *sealed);
   } else {
     host::write_file(simulation.out() / kWeightsFile,
                      formats::encode_weights(placed.network, last.state.parameters, seen));
@@ -233,7 +232,7 @@ void run_training(const TrainRequest& request, std::optional<Checkpoint> resumed
   result.checkpoint_steps = checkpoint.state.progress.steps;
   result.loss = checkpoint.loss;
   if (ended_well && !request.simulation.result_only) {
-    write_final_weights(placed, checkpoint, simulation);
+    write_final_weights(placed, job, checkpoint, simulation);
   }
 }
 

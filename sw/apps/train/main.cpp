@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "sw/abi/job.h"
+#include "sw/abi/job_v1.h"
 #include "sw/drivers/monitor.h"
 #include "sw/nn/runtime/job_check.h"
 #include "sw/nn/runtime/session.h"
@@ -13,8 +13,27 @@ namespace {
 
 namespace monitor = drivers::monitor;
 
-abi::job::Job& the_job() {
-  return *reinterpret_cast<abi::job::Job*>(abi::job::kAddress);
+/// The job that the host left, or today's form of an older one.
+constinit abi::job::Job* job = nullptr;
+
+template <typename Job>
+Job& job_in_dram() {
+  return *reinterpret_cast<Job*>(abi::job::kAddress);
+}
+
+void find_job() {
+  job = &job_in_dram<abi::job::Job>();
+  if (job->magic == abi::job::kMagic && job->version == abi::job::v1::kVersion) {
+    alignas(abi::job::Job) static std::byte room[sizeof(abi::job::Job)];
+    job = new (room) abi::job::Job;
+    job_in_dram<abi::job::v1::Job>().upgrade(*job);
+  }
+}
+
+void answer_older_job() {
+  if (job != &job_in_dram<abi::job::Job>()) {
+    job_in_dram<abi::job::v1::Job>().take_answer(*job);
+  }
 }
 
 /// Talks to the monitor port, or to the console on a board that has none.
@@ -31,6 +50,7 @@ class BoardHost final : public nn::Host {
   }
 
   void report(const char* figure, double value) override {
+    answer_older_job();
     if (monitor::is_present()) {
       monitor::report(figure, value);
     } else {
@@ -47,10 +67,11 @@ class BoardHost final : public nn::Host {
  private:
   void abort(const abi::job::Outcome& outcome) override {
     // Without a job, nobody would read the outcome.
-    if (!monitor::is_present() || the_job().magic != abi::job::kMagic) {
+    if (!monitor::is_present() || job->magic != abi::job::kMagic) {
       fprintf(stderr, "error: %s\n", outcome.message.data());
     }
-    the_job().outcome = outcome;
+    job->outcome = outcome;
+    answer_older_job();
     exit(EXIT_FAILURE);
   }
 
@@ -64,16 +85,18 @@ void heap_exhausted(uint64_t needed, uint64_t capacity) {
             needed, capacity);
 }
 
-void run_job(abi::job::Job& job) {
-  nn::check_job(job, host);
-  nn::Arena arena(nn::elements_of<void>(job.heap), job.heap.bytes, heap_exhausted);
-  job.outcome.status = nn::Session(job, arena, host).run();
+void run_job() {
+  find_job();
+  nn::check_job(*job, host);
+  nn::Arena arena(nn::elements_of<void>(job->heap), job->heap.bytes, heap_exhausted);
+  job->outcome.status = nn::Session(*job, arena, host).run();
+  answer_older_job();
 }
 
 }  // namespace
 }  // namespace edgevp
 
 int main() {
-  edgevp::run_job(edgevp::the_job());
+  edgevp::run_job();
   return EXIT_SUCCESS;
 }

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "sw/devices/gradient/driver.h"
+#include "sw/devices/gradient/rule.h"
 #include "sw/nn/kernels/copy.h"
 #include "sw/nn/layers/connected.h"
 #include "sw/nn/runtime/registry.h"
@@ -43,41 +44,40 @@ float delta_factor(const plan::Network& network, uint32_t index) {
 
 class GradientLayer final : public ConnectedLayer {
  public:
-  GradientLayer(const LayerSetup& setup, const RunContext& run, const BlockShape& shape)
-      : ConnectedLayer(setup, run.arena),
-        host_(run.host),
+  GradientLayer(const LayerSetup& setup, const DeviceContext& device, const BlockShape& shape)
+      : ConnectedLayer(setup, device.arena),
+        device_(device),
         block_(shape),
         // The block subtracts the other way round, and averages over its batch.
-        scale_(-delta_factor(run.job.network, setup.index) * static_cast<float>(shape.batch)),
-        packets_{run.arena.allocate(shape.packet_words()),
-                 run.arena.allocate(shape.packet_words())} {
+        scale_(-delta_factor(device.job.network, setup.index) * static_cast<float>(shape.batch)),
+        packets_{device.arena.allocate(shape.packet_words()),
+                 device.arena.allocate(shape.packet_words())} {
     if (!block_.reset()) {
-      host_.fail(Status::device_error, "the DMA does not come out of reset");
+      device.fail(Status::device_error, index(), "the DMA does not come out of reset");
     }
   }
 
   /// Each packet is packed while the one before it is on its way. The next starts only when the
   /// results have been read, since it will replace them.
-  Tensor backward(const Tensor& input, const Tensor& delta, const Pass& pass) override {
+  void backward(const Pass& pass) override {
     std::optional<GradientTile> tile = tile_at(0, 0, 0);
-    pack(packets_[0], *tile, input, pass);
+    pack(packets_[0], *tile, pass);
     while (tile) {
       block_.start({packets_[0], block_.shape().packet_words()});
       const std::optional<GradientTile> next = tile_after(*tile);
       if (next) {
-        pack(packets_[1], *next, input, pass);
+        pack(packets_[1], *next, pass);
       }
       if (const char* problem = block_.wait()) {
-        host_.fail(Status::device_error, "layer %u on the gradient block: %s", index(), problem);
+        device_.fail(Status::device_error, index(), problem);
       }
       add_results(*tile);
       std::swap(packets_[0], packets_[1]);
       tile = next;
     }
     if (input_delta()) {
-      propagate_delta(delta, input_delta());
+      propagate_delta(delta(), input_delta());
     }
-    return input_delta();
   }
 
  private:
@@ -103,7 +103,7 @@ class GradientLayer final : public ConnectedLayer {
   }
 
   /// The core's tensors have the sample fastest, as the stream has.
-  void pack(float* packet, const GradientTile& tile, const Tensor& input, const Pass& pass) const {
+  void pack(float* packet, const GradientTile& tile, const Pass& pass) const {
     const BlockShape& shape = block_.shape();
     if (tile.samples.count < shape.batch || tile.outputs.count < shape.outputs ||
         tile.inputs.count < shape.inputs) {
@@ -117,14 +117,14 @@ class GradientLayer final : public ConnectedLayer {
     };
     pack_rows(shape.predictions(0), pass.prediction, tile.outputs);
     pack_rows(shape.targets(0), pass.truth, tile.outputs);
-    pack_rows(shape.features(0), input, tile.inputs);
+    pack_rows(shape.features(0), input(), tile.inputs);
   }
 
   void add_results(const GradientTile& tile) const {
     const BlockShape& shape = block_.shape();
     for (uint32_t output = 0; output < tile.outputs.count; ++output) {
       const size_t row = tile.outputs.first + output;
-      if (tile.inputs.first == 0) {
+      if (tile.inputs.first == 0 && updates().biases != nullptr) {
         updates().biases[row] += scale_ * block_.result(shape.bias(output));
       }
       float* weights = updates().weights + row * spec().input.size() + tile.inputs.first;
@@ -134,30 +134,32 @@ class GradientLayer final : public ConnectedLayer {
     }
   }
 
-  Host& host_;
+  const DeviceContext& device_;
   drivers::GradientBlock block_;
   float scale_;
   std::array<float*, 2> packets_;
 };
 
-Layer& make_gradient_layer(const LayerSetup& setup, const RunContext& run) {
-  using namespace abi::gradient;
-  const auto setting = [&](Setting word) { return static_cast<uint32_t>(run.settings()[word]); };
-  const BlockShape shape{setting(batch_setting), setting(inputs_setting), setting(outputs_setting)};
-  if (shape.batch == 0 || shape.inputs == 0 || shape.outputs == 0) {
-    run.host.fail(Status::refused, "layer %u is on the gradient block, whose sizes the job lacks",
-                  setup.index);
-  }
-  if (!run.training()) {
-    return make_layer(setup, run.arena);
-  }
-  return run.arena.create<GradientLayer>(setup, run, shape);
-}
+class GradientBackend final : public Backend {
+ public:
+  explicit GradientBackend(const DeviceContext& device) : device_(device) {}
 
-const BackendRegistration kGradientBackend(plan::Device::gradient,
-                                           [](const RunContext& run) -> Backend& {
-                                             return make_layer_run(run, make_gradient_layer);
-                                           });
+  Layer& make_layer(const LayerSetup& setup) override {
+    using namespace abi::gradient;
+    const auto size = [&](Setting word) { return static_cast<uint32_t>(device_.settings()[word]); };
+    const BlockShape shape{size(batch_setting), size(inputs_setting), size(outputs_setting)};
+    if (shape.batch == 0 || shape.inputs == 0 || shape.outputs == 0) {
+      device_.fail(Status::refused, setup.index, "the job lacks the block's sizes");
+    }
+    return device_.training() ? device_.arena.create<GradientLayer>(setup, device_, shape)
+                              : nn::make_layer(setup, device_.arena);
+  }
+
+ private:
+  const DeviceContext& device_;
+};
+
+const BackendRegistration kGradient("gradient", plan::kGradientRule, backend<GradientBackend>);
 
 }  // namespace
 }  // namespace edgevp::nn

@@ -1,6 +1,6 @@
 // Connected layers whose forward product runs in the PIM banks, on int8 copies of the weights and
 // the inputs. The FP32 weights, the backward pass and the update stay on the core. The copies
-// follow from the FP32 values alone, so there is no state to save.
+// follow from the FP32 values alone, so there is no state to save. Frozen weights are sent once.
 
 #include <arm_neon.h>
 
@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "sw/devices/pim/driver.h"
+#include "sw/devices/pim/rule.h"
 #include "sw/devices/pim/split.h"
 #include "sw/nn/kernels/copy.h"
 #include "sw/nn/layers/connected.h"
@@ -58,16 +59,16 @@ struct LoadedBanks {
 
 class PimLayer final : public ConnectedLayer {
  public:
-  PimLayer(const LayerSetup& setup, const RunContext& run, const LoadedBanks& loaded)
-      : ConnectedLayer(setup, run.arena),
-        arena_(run.arena),
+  PimLayer(const LayerSetup& setup, const DeviceContext& device, const LoadedBanks& loaded)
+      : ConnectedLayer(setup, device.arena),
+        arena_(device.arena),
         split_(setup.spec, batch(), loaded.banks.size()),
         banks_(loaded.banks.subset(0, split_.banks)),
         heap_(loaded.heap),
         weights_(zeros(split_.banks * split_.weight_bytes())),
         request_(new (zeros(split_.request_bytes())) PimProduct{
             .weights = static_cast<uint32_t>(plan::pim_weights_offset(
-                run.job.network, run.job.placement, loaded.banks.size(), setup.index)),
+                device.job.network, device.job.placement, loaded.banks.size(), setup.index)),
             .sums = static_cast<uint32_t>(split_.request_bytes()),
             .rows = split_.rows,
             .samples = split_.samples,
@@ -81,7 +82,9 @@ class PimLayer final : public ConnectedLayer {
 
   void update(const Update& update) override {
     ConnectedLayer::update(update);
-    send_weights();
+    if (!spec().is_frozen(plan::Learnt::weights)) {
+      send_weights();
+    }
   }
 
  private:
@@ -141,31 +144,32 @@ class PimLayer final : public ConnectedLayer {
   float* sample_scales_;
 };
 
-/// Takes as many banks as the widest layer can use.
-LoadedBanks load_banks(const RunContext& run) {
-  const plan::Network& network = run.job.network;
-  uint32_t rows = 0;
-  for (uint32_t index = 0; index < network.layer_count; ++index) {
-    if (run.job.placement[index] == plan::Device::pim) {
-      rows = std::max(rows, network.layers[index].filters);
+class PimBackend final : public Backend {
+ public:
+  /// Takes as many banks as the widest layer can use.
+  explicit PimBackend(const DeviceContext& device) : device_(device) {
+    const plan::Network& network = device.job.network;
+    uint32_t rows = 0;
+    for (uint32_t index = 0; index < network.layer_count; ++index) {
+      rows = std::max(rows, device.has_layer(index) ? network.layers[index].filters : 0);
     }
+    const pim::Kernel kernel(EDGEVP_EMBEDDED_KERNEL(connected));
+    loaded_.heap = kernel.mram_heap();
+    const uint32_t useful = (rows + PIM_CONNECTED_TILE - 1) / PIM_CONNECTED_TILE;
+    pim::allocate(std::min(useful, pim::available_banks()), loaded_.banks).check();
+    loaded_.banks.load(kernel).check();
   }
-  const pim::Kernel kernel(EDGEVP_EMBEDDED_KERNEL(connected));
-  LoadedBanks loaded{.heap = kernel.mram_heap()};
-  const uint32_t useful = (rows + PIM_CONNECTED_TILE - 1) / PIM_CONNECTED_TILE;
-  pim::allocate(std::min(useful, pim::available_banks()), loaded.banks).check();
-  loaded.banks.load(kernel).check();
-  return loaded;
-}
 
-Layer& make_pim_layer(const LayerSetup& setup, const RunContext& run) {
-  static const LoadedBanks kLoaded = load_banks(run);
-  return run.arena.create<PimLayer>(setup, run, kLoaded);
-}
+  Layer& make_layer(const LayerSetup& setup) override {
+    return device_.arena.create<PimLayer>(setup, device_, loaded_);
+  }
 
-const BackendRegistration kPimBackend(plan::Device::pim, [](const RunContext& run) -> Backend& {
-  return make_layer_run(run, make_pim_layer);
-});
+ private:
+  const DeviceContext& device_;
+  LoadedBanks loaded_;
+};
+
+const BackendRegistration kPim("pim", plan::kPimRule, backend<PimBackend>);
 
 }  // namespace
 }  // namespace edgevp::nn

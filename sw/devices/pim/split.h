@@ -66,7 +66,7 @@ constexpr uint64_t pim_weights_offset(const Network& network, const Placement& p
   uint64_t weights = 0;
   for (uint32_t each = 0; each < network.layer_count; ++each) {
     if (placement[each] == Device::pim) {
-      const PimSplit split(network.layers[each], network.batch, banks);
+      const PimSplit split(network.layers[each], network.lanes(network.layers[each]), banks);
       exchange = std::max(exchange, split.exchange_bytes());
       weights += each < index ? split.weight_bytes() : 0;
     }

@@ -1,4 +1,4 @@
-// The `secure` device: the run's layers live in the secure world, and this is their client.
+// The `secure` device: its layers live in the secure world, and this is their client.
 
 #include <string.h>
 
@@ -6,6 +6,8 @@
 
 #include "sw/devices/secure/abi/sealed.h"
 #include "sw/devices/secure/client/client.h"
+#include "sw/devices/secure/rule.h"
+#include "sw/nn/kernels/copy.h"
 #include "sw/nn/runtime/registry.h"
 #include "sw/nn/scoring.h"
 #include "sw/plan/parameter_arrays.h"
@@ -18,77 +20,101 @@ using abi::job::Start;
 using plan::ArrayName;
 using tee_client::Client;
 using wire::Command;
+using wire::TensorName;
 
-alignas(64) wire::Message secure_message;
+/// Vector loops read past the end of a fragment.
+struct alignas(64) {
+  wire::Message message;
+  std::byte slack[plan::kBlockSlack];
+} shared;
 
 std::span<float> values_of(const Tensor& tensor) {
   return {tensor.data, tensor.size()};
 }
 
-class SecureBackend final : public Backend, public Concealed {
+void add_all(float* to, const float* from, size_t count) {
+  add_to(to, from, count);
+}
+
+class SecureBackend final : public RemoteBackend, public Concealed {
  public:
-  explicit SecureBackend(const RunContext& run)
-      : job_(run.job),
-        network_(run.job.network),
-        host_(run.host),
-        layers_(run.layers),
-        training_(run.training()) {
-    const bool takes_delta = plan::layer_use(network_, layers_.first, training_).input_delta;
-    output_ = Tensor::allocate(run.arena, network_.layers[last()].output, network_.batch, layout());
-    if (takes_delta) {
-      input_delta_ = Tensor::allocate(run.arena, network_.layers[layers_.first].input,
-                                      network_.batch, layout());
+  explicit SecureBackend(const DeviceContext& device)
+      : job_(device.job),
+        network_(device.job.network),
+        host_(device.host),
+        part_(plan::layers_on(network_, job_.placement, device.device)),
+        training_(device.training()) {
+    const uint32_t runs = wire::count_runs(network_, part_);
+    runs_ = {device.arena.allocate<wire::Run>(runs), runs};
+    wire::plan_runs(network_, part_, training_, runs_.data());
+    if (concealed() != nullptr) {
+      top_classes_ =
+          Tensor::allocate(device.arena, {network_.outputs(), 1, 1}, network_.batch, Layout::nchw);
     }
-    make_run();
-    load_state(run);
+    make_graph();
+    load_state(device);
     // Training for no steps never asks for the state, yet it ends with weights.
     if (!training_ && job_.momentum.bytes != 0) {
       save_state();
     }
   }
 
-  Layout layout() const override { return Layout::nchw; }
-  Concealed* concealed() override { return ends_network() ? this : nullptr; }
+  Concealed* concealed() override { return wire::ends_network(network_, part_) ? this : nullptr; }
 
-  Tensor forward(const Tensor& input, const Pass& pass) override {
-    mark_handover(Phase::forward, layers_.first);
-    if (pass.training && has_loss_) {
-      require(client_.send_truth(values_of(pass.truth)), "take the truth");
+  void forward(plan::LayerRange layers, Graph& graph, const Pass& pass) override {
+    mark_handover(Phase::forward, layers.first);
+    const wire::Run& run = run_of(layers);
+    if (pass.training && has_loss_ && &run == &runs_.front()) {
+      put_truth(pass.truth);
     }
-    require(client_.forward(values_of(input), pass.training), "run the forward pass");
-    if (ends_network()) {
-      return {};
-    }
-    require(client_.fetch(Command::forward_back, values_of(output_)), "return the output");
-    return output_;
+    wire::for_each_tensor(network_, run.inputs, [&](uint32_t layer) {
+      require(client_.put_tensor({TensorName::output, layer}, values_of(graph.output(layer))),
+              "take an input");
+    });
+    require(client_.send(Command::run_forward, wire::RunLayers{layers.first, pass.training}),
+            "run the forward pass");
+    wire::for_each_tensor(network_, run.outputs, [&](uint32_t layer) {
+      require(client_.get_tensor({TensorName::output, layer}, values_of(graph.output(layer)), copy),
+              "return an output");
+    });
   }
 
-  Tensor backward(const Tensor& /*input*/, const Tensor& delta, const Pass& /*pass*/) override {
-    mark_handover(Phase::backward, last());
-    if (delta) {
-      require(client_.send_delta(values_of(delta)), "take the delta");
-    }
-    require(client_.backward(), "run the backward pass");
-    if (input_delta_) {
-      require(client_.fetch_input_delta(values_of(input_delta_)), "return the delta");
-    }
-    return input_delta_;
+  void backward(plan::LayerRange layers, Graph& graph, const Pass& /*pass*/) override {
+    mark_handover(Phase::backward, layers.end - 1);
+    const wire::Run& run = run_of(layers);
+    wire::for_each_tensor(network_, run.deltas_in, [&](uint32_t layer) {
+      const Tensor delta = graph.delta(layer);
+      require(client_.put_tensor({TensorName::delta, layer}, values_of(delta)), "take a delta");
+      if (layer < layers.first) {
+        fill(delta.data, delta.size(), 0);
+      }
+    });
+    require(client_.send(Command::run_backward, wire::RunLayers{layers.first, 1}),
+            "run the backward pass");
+    wire::for_each_tensor(network_, run.deltas_out, [&](uint32_t layer) {
+      require(
+          client_.get_tensor({TensorName::delta, layer}, values_of(graph.delta(layer)), add_all),
+          "return a delta");
+    });
   }
 
   void update(const Update& update) override {
-    if (has_weights_) {
-      mark_handover(Phase::update, last());
+    if (learns_) {
+      mark_handover(Phase::update, runs_.back().layers.end - 1);
       const wire::Update fields{.samples = static_cast<int32_t>(update.samples),
                                 .step = static_cast<int32_t>(update.step),
                                 .learning_rate = update.rate,
                                 .momentum = update.momentum,
-                                .decay = update.decay};
+                                .decay = update.decay,
+                                .b2 = update.square_momentum,
+                                .eps = update.epsilon};
       require(client_.send(Command::update, fields), "update its weights");
     }
   }
 
-  float take_cost(float total) override {
-    if (!has_loss_) {
+  float take_cost(plan::LayerRange layers, float total) override {
+    if (std::ranges::none_of(network_.used_layers().subspan(layers.first, layers.count()),
+                             &plan::Layer::has_loss)) {
       return total;
     }
     require(client_.send(Command::take_cost, wire::TakeCost{total}), "return its cost");
@@ -97,7 +123,7 @@ class SecureBackend final : public Backend, public Concealed {
 
   void save_state() override {
     uint64_t used = 0;
-    plan::for_each_array(network_, layers_, training_, [&](const ArrayName& name) {
+    plan::for_each_array_of(network_, part_, training_, [&](const ArrayName& name) {
       const uint64_t bytes = sizeof name + abi::sealed::bytes_for(name.floats);
       if (bytes > job_.sealed.bytes - used) {
         host_.fail(Status::refused, "the job's region for sealed weights is too small");
@@ -119,14 +145,14 @@ class SecureBackend final : public Backend, public Concealed {
   }
 
   void top_classes(uint32_t* classes) override {
-    require(client_.fetch(Command::output_return, values_of(output_)), "return the top classes");
-    nn::top_classes(output_, classes);
+    require(client_.fetch(Command::output_return, values_of(top_classes_)),
+            "return the top classes");
+    nn::top_classes(top_classes_, classes);
   }
 
   void add_squared_error(const Tensor& truth, const float* scales, uint32_t samples) override {
-    convert(truth, output_);
-    require(client_.send_truth(values_of(output_)), "take the truth");
-    require(client_.add_error(samples, {scales, scales != nullptr ? output_.shape.size() : 0}),
+    put_truth(truth);
+    require(client_.add_error(samples, {scales, scales != nullptr ? network_.outputs() : 0}),
             "score the batch");
   }
 
@@ -135,8 +161,14 @@ class SecureBackend final : public Backend, public Concealed {
   }
 
  private:
-  uint32_t last() const { return layers_.end - 1; }
-  bool ends_network() const { return layers_.end == network_.layer_count; }
+  const wire::Run& run_of(plan::LayerRange layers) const {
+    return *std::ranges::find(runs_, layers, &wire::Run::layers);
+  }
+
+  void put_truth(const Tensor& truth) {
+    require(client_.put_tensor({TensorName::truth}, values_of(truth)), "take the truth");
+  }
+
   std::byte* sealed() const { return elements_of<std::byte>(job_.sealed); }
 
   void mark_handover(Phase phase, uint32_t layer) {
@@ -152,44 +184,43 @@ class SecureBackend final : public Backend, public Concealed {
     host_.fail(outcome, "the secure world cannot %s: %s", task, describe(status));
   }
 
-  void make_run() {
+  void make_graph() {
     using wire::Configure;
-    const wire::MakeNetwork network{.layers = static_cast<int32_t>(layers_.count()),
-                                    .batch = static_cast<int32_t>(network_.batch),
-                                    .subdivisions = static_cast<int32_t>(network_.subdivisions)};
-    require(client_.send(Command::make_network, network), "start");
-    const Configure settings{.version = wire::kProtocolVersion,
-                             .flags = Configure::kMarkLayers |
-                                      (training_ ? Configure::kTraining : 0) |
-                                      (input_delta_ ? Configure::kInputDelta : 0) |
-                                      (ends_network() ? Configure::kEndsNetwork : 0),
-                             .first_layer = layers_.first,
-                             .first_backward_layer = plan::first_backward_layer(network_),
-                             .seed = job_.seed,
-                             .first_pass = job_.progress.steps * network_.subdivisions};
-    require(client_.send(Command::configure, settings), "start");
-    for (const plan::Layer& layer :
-         network_.used_layers().subspan(layers_.first, layers_.count())) {
-      require(client_.make_layer(layer, network_.batch), "make its layers");
-      has_loss_ = has_loss_ || layer.has_loss();
-      has_weights_ = has_weights_ || layer.has_weights();
+    const wire::MakeGraph fields{
+        .version = abi::job::kVersion,
+        .flags = Configure::kMarkLayers | (training_ ? Configure::kTraining : 0),
+        .layers = network_.layer_count,
+        .batch = network_.batch,
+        .channels = network_.input.channels,
+        .height = network_.input.height,
+        .width = network_.input.width,
+        .mixes_samples = network_.mixes_samples,
+        .optimizer = static_cast<uint32_t>(network_.schedule.optimizer),
+        .seed = job_.seed,
+        .first_pass = job_.progress.steps * network_.subdivisions};
+    require(client_.send(Command::make_graph, fields), "start");
+    for (uint32_t index = 0; index < network_.layer_count; ++index) {
+      const plan::Layer& layer = network_.layers[index];
+      require(client_.add_layer(layer, part_[index]), "make its layers");
+      has_loss_ = has_loss_ || (part_[index] && layer.has_loss());
+      learns_ = learns_ || (part_[index] && plan::learnt_count(layer) != 0);
     }
   }
 
   /// A sealed array wins over a plain one, and a plain one is erased once it is across.
-  void load_state(const RunContext& run) {
+  void load_state(const DeviceContext& device) {
     const bool resumes = job_.start == Start::resume;
     const std::span region(sealed(), std::min(job_.progress.sealed_bytes, job_.sealed.bytes));
-    const bool with_momentum = training_ && job_.progress.steps != 0;
-    plan::for_each_array(network_, layers_, with_momentum, [&](const ArrayName& name) {
-      if (run.draws_parameters(name.layer)) {
+    const bool with_state = training_ && job_.progress.steps != 0;
+    plan::for_each_array_of(network_, part_, with_state, [&](const ArrayName& name) {
+      if (device.draws_parameters(name.layer)) {
         return;
       }
       if (const std::span chunks = abi::sealed::find_chunks(region, name); !chunks.empty()) {
         require(client_.load_sealed(array_of(name), chunks.data()), "load sealed weights");
         return;
       }
-      if (resumes) {
+      if (resumes || plan::state_array_of(static_cast<char>(name.letter))) {
         host_.fail(Status::refused, "the checkpoint lacks the sealed state of layer %u",
                    name.layer);
       }
@@ -200,26 +231,22 @@ class SecureBackend final : public Backend, public Concealed {
   }
 
   Client::Array array_of(const ArrayName& name) const {
-    return {name.layer - layers_.first, static_cast<char>(name.letter),
-            static_cast<uint32_t>(name.floats)};
+    return {name.layer, static_cast<char>(name.letter), static_cast<uint32_t>(name.floats)};
   }
 
   abi::job::Job& job_;
   const plan::Network& network_;
   Host& host_;
-  plan::LayerRange layers_;
+  plan::LayerSet part_;
+  std::span<wire::Run> runs_;
   bool training_;
-  Client client_{secure_message, tee_client::invoke};
+  Client client_{shared.message, tee_client::invoke};
   bool has_loss_ = false;
-  bool has_weights_ = false;
-  Tensor output_;  ///< If the run ends the network, it carries top classes and truth instead.
-  Tensor input_delta_;
+  bool learns_ = false;
+  Tensor top_classes_;
 };
 
-const BackendRegistration kSecureRegistration(plan::Device::secure,
-                                              [](const RunContext& run) -> Backend& {
-                                                return run.arena.create<SecureBackend>(run);
-                                              });
+const BackendRegistration kRegistration("secure", secure::kRule, backend<SecureBackend>);
 
 }  // namespace
 }  // namespace edgevp::nn

@@ -4,16 +4,31 @@
 
 #include "sw/plan/network.h"
 
-/// Darknet's activations, on `channels` consecutive runs of `length` values.
+/// A layer's activation, on `channels` consecutive runs of `length` values. Results may replace
+/// their inputs.
 namespace edgevp::nn {
 
-/// Adds each channel's bias to `values` and applies the activation, in place.
-void activate(plan::Activation activation, float* values, const float* biases, size_t channels,
-              size_t length);
+struct Activating {
+  const float* inputs = nullptr;
+  float* outputs = nullptr;
+  float* kept_inputs = nullptr;   ///< If set, it gets the inputs with their biases.
+  const float* biases = nullptr;  ///< If set, one for each channel.
+  size_t channels = 1;
+  size_t length = 0;
+};
 
-/// Multiplies `delta` by the derivative, which it finds from the activation's `output`, and adds
-/// each channel's sum of the result to `sums`.
-void differentiate(plan::Activation activation, const float* output, float* delta, float* sums,
-                   size_t channels, size_t length);
+void activate(const plan::Layer& layer, const Activating& work);
+
+struct Differentiating {
+  /// The activation's outputs, or its inputs if it `needs_its_input`.
+  const float* values = nullptr;
+  const float* deltas = nullptr;
+  float* results = nullptr;  ///< The deltas times the derivative.
+  float* sums = nullptr;     ///< If set, it gains each channel's sum of the results.
+  size_t channels = 1;
+  size_t length = 0;
+};
+
+void differentiate(const plan::Layer& layer, const Differentiating& work);
 
 }  // namespace edgevp::nn

@@ -90,6 +90,11 @@ void copy(float* to, const float* from, size_t count) {
   generate(to, count, [from](size_t at) { return load(from + at); });
 }
 
+void add_to(float* to, const float* from, size_t count, float factor) {
+  generate(to, count,
+           [=](size_t at) { return fma(load(to + at), load(from + at), splat(factor)); });
+}
+
 void transpose(float* to, const float* from, size_t rows, size_t columns) {
   if (rows == 1 || columns == 1) {
     copy(to, from, rows * columns);

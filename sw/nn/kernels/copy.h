@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 
-/// Moving data without arithmetic on it.
+/// Moving and adding up data.
 namespace edgevp::nn {
 
 void fill(float* to, size_t count, float value);
 void copy(float* to, const float* from, size_t count);
+/// to += factor x from
+void add_to(float* to, const float* from, size_t count, float factor = 1);
 
 /// Writes the transpose of the `rows` x `columns` matrix `from`.
 void transpose(float* to, const float* from, size_t rows, size_t columns);

@@ -38,7 +38,8 @@ template <typename Vector = F32x4>
 }
 
 [[gnu::always_inline]] inline void store(float* to, F32x4 vector) {
-  using Unaligned [[gnu::aligned(4)]] = F32x4;
+  // NOLINTNEXTLINE(modernize-use-using): clang drops the alignment of an alias.
+  typedef float Unaligned __attribute__((vector_size(16), aligned(4)));
   *reinterpret_cast<Unaligned*>(to) = vector;
 }
 
@@ -78,6 +79,9 @@ template <size_t Lane>
 [[gnu::always_inline]] inline F32x4 floor(F32x4 x) {
   return vrndmq_f32(x);
 }
+[[gnu::always_inline]] inline F32x4 sqrt(F32x4 x) {
+  return vsqrtq_f32(x);
+}
 #else
 inline F32x4 fma(F32x4 sum, F32x4 a, F32x4 b) {
   for (size_t lane = 0; lane < kLanes; ++lane) {
@@ -101,7 +105,20 @@ inline F32x4 floor(F32x4 x) {
   }
   return x;
 }
+inline F32x4 sqrt(F32x4 x) {
+  for (size_t lane = 0; lane < kLanes; ++lane) {
+    x[lane] = __builtin_sqrtf(x[lane]);
+  }
+  return x;
+}
 #endif
+
+/// For functions that are too rare to deserve a vector form.
+template <typename Function>
+[[gnu::always_inline]] inline F32x4 each_lane(Function function, auto... vectors) {
+  return F32x4{function(vectors[0]...), function(vectors[1]...), function(vectors[2]...),
+               function(vectors[3]...)};
+}
 
 [[gnu::always_inline]] inline float add_lanes(F32x4 vector) {
   const F32x4 pairs = add_pairs(vector, vector);

@@ -3,96 +3,119 @@
 #include <math.h>
 
 #include "sw/nn/kernels/simd.h"
+#include "sw/nn/layers/kinds.h"
 
 namespace edgevp::nn {
 namespace {
 
-constexpr float kRollingWeight = 0.01F;
+using namespace simd;
+
 // Darknet guards the division differently in the two directions.
-constexpr float kBackwardEpsilon = 1e-5F;
-float deviation_of(float variance) {
-  return sqrtf(variance) + 1e-6F;
-}
+constexpr float kDarknetForwardGuard = 1e-6F;
+constexpr float kDarknetBackwardEpsilon = 1e-5F;
 
-float inference_gain(const Parameters& parameters, size_t channel) {
-  return parameters.scales[channel] / deviation_of(parameters.rolling_variance[channel]);
-}
+class BatchNormLayer final : public Layer {
+ public:
+  explicit BatchNormLayer(const LayerSetup& setup) : Layer(setup), batch_norm_(setup) {}
 
-void roll(float& rolling, float value) {
-  rolling = (1 - kRollingWeight) * rolling + kRollingWeight * value;
-}
+  void forward(const Pass& pass) override {
+    batch_norm_.forward(input(), output(), parameters(), pass.training);
+    activate_output();
+  }
+
+  void backward(const Pass& /*pass*/) override {
+    differentiate_output();
+    batch_norm_.backward(delta(), input_delta(), parameters(), updates().scales);
+  }
+
+ private:
+  BatchNorm batch_norm_;
+};
 
 }  // namespace
 
-BatchNorm::BatchNorm(const plan::LayerMemory& memory, Arena& arena)
-    : normalized_(arena.allocate(memory.normalized)),
-      variances_(arena.allocate(memory.variances)) {}
+BatchNorm::BatchNorm(const LayerSetup& setup) : spec_(setup.spec), normalized_(setup.tensors.kept) {
+  const plan::LayerMemory memory = plan::layer_memory(setup.spec, setup.use);
+  variances_ = normalized_ + memory.normalized + memory.activated;
+}
 
-void BatchNorm::train(const Tensor& values, const Parameters& parameters) {
-  using namespace simd;
-  const size_t length = values.channel_size();
-  for (size_t channel = 0; channel < values.shape.channels; ++channel) {
-    float* x = values.data + channel * length;
-    float* normalized = normalized_ + channel * length;
+float BatchNorm::deviation_of(float variance) const {
+  return is_darknets() ? sqrtf(variance) + kDarknetForwardGuard : sqrtf(variance + spec_.epsilon);
+}
+
+float BatchNorm::rolling_gain(const Parameters& parameters, size_t channel) const {
+  return parameters.scales[channel] / deviation_of(parameters.rolling_variance[channel]);
+}
+
+void BatchNorm::forward(const Tensor& input, const Tensor& output, const Parameters& parameters,
+                        bool training) {
+  const size_t length = output.channel_size();
+  const auto roll = [share = spec_.rolling_weight](float& rolling, float value) {
+    rolling = (1 - share) * rolling + share * value;
+  };
+  for (size_t channel = 0; channel < output.shape.channels; ++channel) {
+    const float* x = input.data + channel * length;
+    float* y = output.data + channel * length;
+    if (!training || is_frozen()) {
+      const float mean = parameters.rolling_mean[channel];
+      const float gain = rolling_gain(parameters, channel);
+      generate(y, length, [&](size_t at) { return (load(x + at) - mean) * gain; });
+      continue;
+    }
     const float mean = sum(length, [&](size_t at) { return load(x + at); }) / length;
     const float squares = sum(length, [&](size_t at) {
       const F32x4 centred = load(x + at) - mean;
       return centred * centred;
     });
-    variances_[channel] = squares / (length - 1);
+    variances_[channel] = squares / (is_darknets() ? length - 1 : length);
     roll(parameters.rolling_mean[channel], mean);
-    roll(parameters.rolling_variance[channel], variances_[channel]);
+    roll(parameters.rolling_variance[channel], squares / (length - 1));
 
+    float* normalized = normalized_ + channel * length;
     const float inverse = 1 / deviation_of(variances_[channel]);
     const float scale = parameters.scales[channel];
     pipeline(
         length, [&](size_t at) { return (load(x + at) - mean) * inverse; },
         [&](size_t at, F32x4 value, auto lanes) {
           lanes.store(normalized + at, value);
-          lanes.store(x + at, value * scale);
+          lanes.store(y + at, value * scale);
         });
   }
 }
 
-void BatchNorm::infer(const Tensor& values, const Parameters& parameters) {
-  using namespace simd;
-  const size_t length = values.channel_size();
-  for (size_t channel = 0; channel < values.shape.channels; ++channel) {
-    float* x = values.data + channel * length;
-    const float mean = parameters.rolling_mean[channel];
-    const float gain = inference_gain(parameters, channel);
-    generate(x, length, [&](size_t at) { return (load(x + at) - mean) * gain; });
-  }
-}
-
-void BatchNorm::backward_of_infer(const Tensor& delta, const Parameters& parameters) {
+void BatchNorm::backward(const Tensor& delta, const Tensor& input_delta,
+                         const Parameters& parameters, float* scale_updates) const {
   const size_t length = delta.channel_size();
+  const size_t results = input_delta ? length : 0;
   for (size_t channel = 0; channel < delta.shape.channels; ++channel) {
-    float* d = delta.data + channel * length;
-    const float gain = inference_gain(parameters, channel);
-    simd::generate(d, length, [&](size_t at) { return simd::load(d + at) * gain; });
-  }
-}
-
-void BatchNorm::backward(const Tensor& delta, const float* scales, float* scale_updates) const {
-  using namespace simd;
-  const size_t length = delta.channel_size();
-  for (size_t channel = 0; channel < delta.shape.channels; ++channel) {
-    float* d = delta.data + channel * length;
+    const float* d = delta.data + channel * length;
+    float* result = input_delta.data + channel * results;
+    if (is_frozen()) {
+      const float gain = rolling_gain(parameters, channel);
+      generate(result, results, [&](size_t at) { return load(d + at) * gain; });
+      continue;
+    }
     const float* normalized = normalized_ + channel * length;
     const float mean = sum(length, [&](size_t at) { return load(d + at); }) / length;
     const float correlation =
         sum(length, [&](size_t at) { return load(d + at) * load(normalized + at); });
-    scale_updates[channel] += correlation;
+    if (scale_updates != nullptr) {
+      scale_updates[channel] += correlation;
+    }
 
     const float deviation = deviation_of(variances_[channel]);
-    const float variance = variances_[channel] + kBackwardEpsilon;
+    const float variance =
+        variances_[channel] + (is_darknets() ? kDarknetBackwardEpsilon : spec_.epsilon);
     const F32x4 slope = splat(-correlation / length * (deviation * deviation / variance));
-    const float gain = scales[channel] / sqrtf(variance);
-    generate(d, length, [&](size_t at) {
+    const float gain = parameters.scales[channel] / sqrtf(variance);
+    generate(result, results, [&](size_t at) {
       return fma(load(d + at) - mean, load(normalized + at), slope) * gain;
     });
   }
+}
+
+Layer& make_batch_norm(const LayerSetup& setup, Arena& arena) {
+  return construct<BatchNormLayer>(setup, arena);
 }
 
 }  // namespace edgevp::nn

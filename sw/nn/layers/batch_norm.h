@@ -1,30 +1,31 @@
 #pragma once
 
-#include "sw/nn/arena.h"
-#include "sw/nn/layers/parameters.h"
-#include "sw/nn/tensor.h"
-#include "sw/plan/memory.h"
+#include "sw/nn/layers/layer.h"
 
 namespace edgevp::nn {
 
-/// Darknet's batch normalisation of each channel, with its scale but without the bias.
+/// Batch normalisation of each channel, with its scale but without the bias. Results may replace
+/// their inputs.
 class BatchNorm {
  public:
-  BatchNorm(const plan::LayerMemory& memory, Arena& arena);
+  explicit BatchNorm(const LayerSetup& setup);
 
-  /// Normalises with the batch's statistics, and moves the rolling ones towards them.
-  void train(const Tensor& values, const Parameters& parameters);
+  /// In training it takes the batch's statistics, and moves the rolling ones towards them, unless
+  /// those are frozen.
+  void forward(const Tensor& input, const Tensor& output, const Parameters& parameters,
+               bool training);
 
-  /// Normalises with the rolling statistics.
-  static void infer(const Tensor& values, const Parameters& parameters);
-
-  /// Turns `delta` into the delta before the normalisation, and accumulates the scales' gradients.
-  void backward(const Tensor& delta, const float* scales, float* scale_updates) const;
-
-  /// Turns `delta` into the delta before `infer`.
-  static void backward_of_infer(const Tensor& delta, const Parameters& parameters);
+  /// Adds to `scale_updates` unless that is null, and writes `input_delta` unless that is empty.
+  void backward(const Tensor& delta, const Tensor& input_delta, const Parameters& parameters,
+                float* scale_updates) const;
 
  private:
+  bool is_darknets() const { return spec_.epsilon == 0; }
+  bool is_frozen() const { return (spec_.frozen & plan::kFrozenStatistics) != 0; }
+  float deviation_of(float variance) const;
+  float rolling_gain(const Parameters& parameters, size_t channel) const;
+
+  const plan::Layer& spec_;
   float* normalized_;
   float* variances_;
 };

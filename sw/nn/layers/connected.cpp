@@ -2,6 +2,7 @@
 
 #include "sw/nn/kernels/copy.h"
 #include "sw/nn/kernels/product.h"
+#include "sw/nn/layers/kinds.h"
 
 // A batch of one has no samples to vectorise across, so its products run along the inputs instead.
 namespace edgevp::nn {
@@ -57,6 +58,13 @@ void ConnectedLayer::propagate_delta(const Tensor& delta, const Tensor& input_de
             .b = {delta.data, batch()},
             .c = {input_delta.data, batch()},
             .a_transposed = true});
+}
+
+Layer& make_connected(const LayerSetup& setup, Arena& arena) {
+  class OnTheCore final : public ConnectedLayer {
+    using ConnectedLayer::ConnectedLayer;
+  };
+  return construct<OnTheCore>(setup, arena);
 }
 
 }  // namespace edgevp::nn

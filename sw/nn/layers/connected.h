@@ -7,8 +7,7 @@ namespace edgevp::nn {
 /// A device that takes over some of the products derives from this.
 class ConnectedLayer : public WeightedLayer {
  public:
-  ConnectedLayer(const LayerSetup& setup, Arena& arena)
-      : WeightedLayer(setup, arena), arena_(arena) {}
+  ConnectedLayer(const LayerSetup& setup, Arena& arena) : WeightedLayer(setup), arena_(arena) {}
 
  protected:
   ~ConnectedLayer() = default;

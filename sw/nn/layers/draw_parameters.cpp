@@ -19,14 +19,17 @@ float normal_draw(const plan::RandomStream& random, uint32_t index) {
 }  // namespace
 
 void draw_parameters(const LayerSetup& setup) {
-  if (!setup.spec.has_weights()) {
+  if (!setup.spec.has_parameters()) {
     return;
   }
   const plan::ParameterLayout layout = plan::parameter_layout(setup.spec);
   fill(setup.parameters, layout.count, 0);
   fill(setup.parameters + layout.scales.offset, layout.scales.count, 1);
-  if (setup.spec.frozen()) {  // It will gather no statistics, and must not divide by zero.
+  if ((setup.spec.frozen & plan::kFrozenStatistics) != 0) {  // It must not divide by zero.
     fill(setup.parameters + layout.rolling_variance.offset, layout.rolling_variance.count, 1);
+  }
+  if (!setup.spec.has_weights()) {
+    return;
   }
 
   const plan::RandomStream random(setup.seed, plan::RandomUse::weights, setup.index, 0);

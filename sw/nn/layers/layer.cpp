@@ -1,54 +1,69 @@
 #include "sw/nn/layers/layer.h"
 
-#include "sw/nn/layers/connected.h"
-#include "sw/nn/layers/convolutional.h"
-#include "sw/nn/layers/dropout.h"
-#include "sw/nn/layers/loss.h"
-#include "sw/nn/layers/pooling.h"
+#include "sw/nn/kernels/activation.h"
+#include "sw/nn/layers/kinds.h"
+#include "sw/plan/names.h"
 
 namespace edgevp::nn {
-namespace {
 
-class CoreConnectedLayer final : public ConnectedLayer {
-  using ConnectedLayer::ConnectedLayer;
-};
-
-template <typename Kind>
-Layer& construct_layer(const LayerSetup& setup, Arena& arena) {
-  static_assert(sizeof(Kind) <= plan::kLayerObjectBytes);
-  return *new (arena.allocate<std::byte>(plan::kLayerObjectBytes)) Kind(setup, arena);
+Layer::Layer(const LayerSetup& setup)
+    : setup_(setup), parameters_(Parameters::at(setup.parameters, setup.spec)) {
+  updates_ = Parameters::of_updates(setup.momentum, spec());
+  const plan::LayerMemory memory = plan::layer_memory(spec(), use());
+  activated_ = memory.activated != 0 ? kept() + memory.normalized : nullptr;
 }
 
-}  // namespace
+LearntArray Layer::learnt(plan::Learnt array) const {
+  const auto [offset, count] = plan::parameter_layout(spec())[array];
+  return count == 0 || spec().is_frozen(array)
+             ? LearntArray{}
+             : LearntArray{setup_.parameters + offset, setup_.momentum + offset, count,
+                           setup_.state_stride};
+}
 
-Layer::Layer(const LayerSetup& setup, Arena& arena) : setup_(setup) {
-  const plan::LayerMemory memory = plan::layer_memory(spec(), use());
-  if (memory.output != 0) {
-    output_ = Tensor::allocate(arena, spec().output, batch());
+void Layer::update(const Update& update) {
+  Update own = update;
+  own.rate *= spec().learning_rate;
+  for (const plan::Learnt array : plan::kLearnt) {
+    const bool decays =
+        update.optimizer != plan::Optimizer::darknet || array == plan::Learnt::weights;
+    own.decay = decays ? update.decay : 0;
+    if (const LearntArray values = learnt(array); values.count != 0) {
+      optimize(values, own);
+    }
   }
-  if (memory.input_delta != 0) {
-    input_delta_ = Tensor::allocate(arena, spec().input, batch());
-  }
+}
+
+void Layer::activate_output() const {
+  const size_t channels = parameters_.biases != nullptr ? spec().filters : 1;
+  activate(spec(), {.inputs = output().data,
+                    .outputs = output().data,
+                    .kept_inputs = activated_,
+                    .biases = parameters_.biases,
+                    .channels = channels,
+                    .length = output().size() / channels});
+}
+
+void Layer::differentiate_output() const {
+  const size_t channels = updates_.biases != nullptr ? spec().filters : 1;
+  differentiate(spec(), {.values = activated_ != nullptr ? activated_ : output().data,
+                         .deltas = delta().data,
+                         .results = delta().data,
+                         .sums = updates_.biases,
+                         .channels = channels,
+                         .length = output().size() / channels});
 }
 
 Layer& make_layer(const LayerSetup& setup, Arena& arena) {
-  switch (setup.spec.kind) {
-    case plan::LayerKind::convolutional:
-      return construct_layer<ConvolutionalLayer>(setup, arena);
-    case plan::LayerKind::connected:
-      return construct_layer<CoreConnectedLayer>(setup, arena);
-    case plan::LayerKind::maxpool:
-      return construct_layer<MaxpoolLayer>(setup, arena);
-    case plan::LayerKind::avgpool:
-      return construct_layer<AvgpoolLayer>(setup, arena);
-    case plan::LayerKind::dropout:
-      return construct_layer<DropoutLayer>(setup, arena);
-    case plan::LayerKind::softmax:
-      return construct_layer<SoftmaxLayer>(setup, arena);
-    case plan::LayerKind::cost:
-      break;
-  }
-  return construct_layer<CostLayer>(setup, arena);
+  // In the order of plan::LayerKind.
+  static constexpr std::array kMakers{
+      make_convolutional, make_connected,       make_maxpool,     make_avgpool,
+      make_dropout,       make_softmax,         make_cost,        make_deconvolutional,
+      make_meanpool,      make_batch_norm,      make_layer_norm,  make_distribution,
+      make_activation,    make_parameter_layer, make_elementwise, make_matmul,
+      make_rearrange,     make_concat,          make_shortcut,    make_crop};
+  static_assert(kMakers.size() == plan::kNames<plan::LayerKind>.size());
+  return kMakers[static_cast<size_t>(setup.spec.kind)](setup, arena);
 }
 
 }  // namespace edgevp::nn

@@ -1,8 +1,13 @@
-#include "sw/nn/layers/loss.h"
+// The layers that compare a training pass with its truth. Their deltas add to those of later
+// layers.
 
 #include <math.h>
 
+#include <utility>
+
+#include "sw/nn/kernels/copy.h"
 #include "sw/nn/kernels/simd.h"
+#include "sw/nn/layers/kinds.h"
 
 namespace edgevp::nn {
 namespace {
@@ -43,8 +48,7 @@ float softmax_lanes(const float* input, const float* truth, float* output, size_
   if (truth == nullptr) {
     return 0;
   }
-  const F32x4 logarithms = {logf(total[0]), logf(total[1]), logf(total[2]), logf(total[3])};
-  return add_lanes(lanes.keep(cost + true_classes * logarithms));
+  return add_lanes(lanes.keep(cost + true_classes * each_lane(logf, total)));
 }
 
 struct CostTerm {
@@ -73,46 +77,89 @@ F32x4 load_or_zero(const Tensor& tensor, size_t at) {
   return tensor ? load(tensor.data + at) : F32x4{};
 }
 
-}  // namespace
+class LossLayer : public Layer {
+ public:
+  float take_cost(float total) final { return total + std::exchange(cost_, 0); }
 
-Tensor SoftmaxLayer::forward(const Tensor& input, const Pass& pass) {
-  const size_t count = spec().input.size() / spec().groups;
-  const bool scored = pass.training && spec().has_loss();
-  for (size_t first = 0; first < output().size(); first += count * batch()) {
-    for_each_vector(batch(), [&](size_t sample, auto lanes) {
-      const size_t at = first + sample;
-      add_cost(softmax_lanes(input.data + at, scored ? pass.truth.data + at : nullptr,
-                             output().data + at, count, batch(), spec().temperature, lanes));
+ protected:
+  using Layer::Layer;
+  ~LossLayer() = default;
+
+  void add_cost(float cost) { cost_ += cost; }
+
+ private:
+  float cost_ = 0;
+};
+
+/// Softmax with the cross-entropy cost. As in Darknet, the backward pass has no Jacobian.
+class SoftmaxLayer final : public LossLayer {
+ public:
+  explicit SoftmaxLayer(const LayerSetup& setup) : LossLayer(setup) {}
+
+  void forward(const Pass& pass) override {
+    if (!pass.training && spec().keeps_logits != 0) {
+      copy(output().data, input().data, output().size());
+      return;
+    }
+    const size_t count = spec().input.size() / spec().groups;
+    const bool scored = pass.training && spec().has_loss();
+    for (size_t first = 0; first < output().size(); first += count * batch()) {
+      for_each_vector(batch(), [&](size_t sample, auto lanes) {
+        const size_t at = first + sample;
+        add_cost(softmax_lanes(input().data + at, scored ? pass.truth.data + at : nullptr,
+                               output().data + at, count, batch(), spec().temperature, lanes));
+      });
+    }
+  }
+
+  void backward(const Pass& pass) override {
+    if (!spec().has_loss()) {
+      copy(input_delta().data, delta().data, output().size());
+      return;
+    }
+    generate(input_delta().data, output().size(), [&](size_t at) {
+      return load(pass.truth.data + at) - load(output().data + at) + load_or_zero(delta(), at);
     });
   }
-  return output();
-}
+};
 
-Tensor SoftmaxLayer::backward(const Tensor& /*input*/, const Tensor& delta, const Pass& pass) {
-  if (!spec().has_loss()) {
-    return delta;
+class CostLayer final : public LossLayer {
+ public:
+  explicit CostLayer(const LayerSetup& setup) : LossLayer(setup) {}
+
+  void forward(const Pass& pass) override {
+    copy(output().data, input().data, output().size());
+    if (pass.training) {
+      add_cost(share(pass) * sum(input().size(), [&](size_t at) { return term(pass, at).cost; }));
+    }
   }
-  generate(input_delta().data, output().size(), [&](size_t at) {
-    return load(pass.truth.data + at) - load(output().data + at) + load_or_zero(delta, at);
-  });
-  return input_delta();
-}
 
-Tensor CostLayer::forward(const Tensor& input, const Pass& pass) {
-  if (pass.training) {
-    add_cost(sum(input.size(), [&](size_t at) {
-      return cost_term(spec().cost, load(pass.truth.data + at), load(input.data + at)).cost;
-    }));
+  void backward(const Pass& pass) override {
+    const float gain = spec().cost == plan::CostKind::mse ? 2 * share(pass) : 1;
+    generate(input_delta().data, input().size(), [&](size_t at) {
+      return (term(pass, at).delta * gain + load_or_zero(delta(), at)) * spec().cost_scale;
+    });
   }
-  return input;
+
+ private:
+  CostTerm term(const Pass& pass, size_t at) const {
+    return cost_term(spec().cost, load(pass.truth.data + at), load(input().data + at));
+  }
+
+  /// The weight of one output in a sample's cost.
+  float share(const Pass& pass) const {
+    return spec().cost == plan::CostKind::mse ? 1 / static_cast<float>(pass.truth.shape.size()) : 1;
+  }
+};
+
+}  // namespace
+
+Layer& make_softmax(const LayerSetup& setup, Arena& arena) {
+  return construct<SoftmaxLayer>(setup, arena);
 }
 
-Tensor CostLayer::backward(const Tensor& input, const Tensor& delta, const Pass& pass) {
-  generate(input_delta().data, input.size(), [&](size_t at) {
-    const CostTerm term = cost_term(spec().cost, load(pass.truth.data + at), load(input.data + at));
-    return (term.delta + load_or_zero(delta, at)) * spec().cost_scale;
-  });
-  return input_delta();
+Layer& make_cost(const LayerSetup& setup, Arena& arena) {
+  return construct<CostLayer>(setup, arena);
 }
 
 }  // namespace edgevp::nn

@@ -20,6 +20,14 @@ struct Parameters {
     return {find(layout.biases), find(layout.weights), find(layout.scales),
             find(layout.rolling_mean), find(layout.rolling_variance)};
   }
+
+  /// The same without the arrays that are not learnt.
+  static Parameters of_updates(float* base, const plan::Layer& layer) {
+    const Parameters all = at(base, layer);
+    return {layer.is_frozen(plan::Learnt::biases) ? nullptr : all.biases,
+            layer.is_frozen(plan::Learnt::weights) ? nullptr : all.weights,
+            layer.is_frozen(plan::Learnt::scales) ? nullptr : all.scales};
+  }
 };
 
 }  // namespace edgevp::nn

@@ -1,10 +1,9 @@
-#include "sw/nn/layers/pooling.h"
-
 #include <algorithm>
 #include <array>
 
 #include "sw/nn/kernels/copy.h"
 #include "sw/nn/kernels/simd.h"
+#include "sw/nn/layers/kinds.h"
 
 namespace edgevp::nn {
 namespace {
@@ -12,12 +11,13 @@ namespace {
 using namespace simd;
 
 /// The cells of one window that lie inside the input, as offsets in floats.
-struct Window {
+struct Cells {
   size_t first;      ///< The top left cell.
   size_t last_row;   ///< From a cell of the top row to the one at the bottom.
   size_t last_cell;  ///< From the first cell of a row to the last.
   size_t row_step;
   size_t cell_step;
+  size_t count;  ///< By which a mean divides.
 
   /// In row order. A clipped 2 x 2 window names some of its cells twice.
   std::array<size_t, 4> corners() const {
@@ -34,30 +34,45 @@ struct Window {
   }
 };
 
+/// The cells of window `index` along one direction that lie inside an input of `extent` cells.
+struct Reach {
+  Reach(const plan::Slide& slide, uint32_t index, uint32_t extent, bool counts_padding) {
+    const uint32_t start = index * slide.stride;
+    const auto taps_before = [&](uint32_t end) {
+      const uint32_t room = end - std::min(end, start);
+      return std::min(slide.size,
+                      slide.dilation == 1 ? room : (room + slide.dilation - 1) / slide.dilation);
+    };
+    const uint32_t skipped = taps_before(slide.before);
+    const uint32_t inside = taps_before(slide.before + extent) - skipped;
+    first = start + skipped * slide.dilation - slide.before;
+    length = (inside - 1) * slide.dilation;
+    count = counts_padding ? taps_before(slide.before + extent + slide.after) : inside;
+  }
+
+  size_t first;
+  size_t length;  ///< From the first to the last.
+  size_t count;
+};
+
 /// Calls `body(window, offset of its output)` for every window.
 template <typename Body>
 void for_each_window(const plan::Layer& layer, size_t batch, Body body) {
-  struct Span {
-    size_t first;
-    size_t last;
-  };
-  const auto clip = [size = layer.size, stride = layer.stride, before = layer.padding / 2](
-                        uint32_t index, uint32_t extent) {
-    return Span{std::max(index * stride, before) - before,
-                std::min(index * stride + size - before, extent) - 1};
-  };
+  const plan::Window window = plan::window_of(layer);
   const plan::Shape input = layer.input;
   const plan::Shape output = layer.output;
+  const bool counts_padding = layer.counts_padding;
   const size_t row_step = input.width * batch;
   size_t at = 0;
   for (size_t channel = 0; channel < output.channels; ++channel) {
     for (uint32_t y = 0; y < output.height; ++y) {
-      const Span rows = clip(y, input.height);
+      const Reach rows(window.rows, y, input.height, counts_padding);
       const size_t top = (channel * input.height + rows.first) * row_step;
       for (uint32_t x = 0; x < output.width; ++x, at += batch) {
-        const Span cells = clip(x, input.width);
-        body(Window{top + cells.first * batch, (rows.last - rows.first) * row_step,
-                    (cells.last - cells.first) * batch, row_step, batch},
+        const Reach cells(window.columns, x, input.width, counts_padding);
+        body(Cells{top + cells.first * batch, rows.length * row_step, cells.length * batch,
+                   row_step * window.rows.dilation, batch * window.columns.dilation,
+                   rows.count * cells.count},
              at);
       }
     }
@@ -70,15 +85,18 @@ void for_each_window(const plan::Layer& layer, size_t batch, Body body) {
 
 /// Whether 2 x 2 windows tile the input, so that each cell belongs to exactly one.
 bool tiles_in_pairs(const plan::Layer& layer) {
-  const uint32_t before = layer.padding / 2;
-  return layer.size == 2 && layer.stride == 2 &&
-         2 * layer.output.height >= layer.input.height + before &&
-         2 * layer.output.width >= layer.input.width + before;
+  const auto tiles = [](const plan::Slide& slide, uint32_t inputs, uint32_t outputs) {
+    return slide.size == 2 && slide.stride == 2 && slide.dilation == 1 &&
+           2 * outputs >= inputs + slide.before;
+  };
+  const auto [rows, columns] = plan::window_of(layer);
+  return tiles(rows, layer.input.height, layer.output.height) &&
+         tiles(columns, layer.input.width, layer.output.width);
 }
 
 [[gnu::flatten]] void pool_pairs(const plan::Layer& layer, size_t batch, const float* input,
                                  float* output) {
-  for_each_window(layer, batch, [=](const Window& window, size_t out) {
+  for_each_window(layer, batch, [=](const Cells& window, size_t out) {
     const std::array cells = window.corners();
     generate(output + out, batch, [&](size_t at) {
       const auto cell = [&](size_t index) { return load(input + cells[index] + at); };
@@ -89,7 +107,7 @@ bool tiles_in_pairs(const plan::Layer& layer) {
 
 [[gnu::flatten]] void unpool_pairs(const plan::Layer& layer, size_t batch, const float* input,
                                    const float* output, const float* delta, float* input_delta) {
-  for_each_window(layer, batch, [=](const Window& window, size_t out) {
+  for_each_window(layer, batch, [=](const Cells& window, size_t out) {
     const std::array cells = window.corners();
     pipeline(
         batch,
@@ -113,78 +131,125 @@ bool tiles_in_pairs(const plan::Layer& layer) {
   });
 }
 
-}  // namespace
+/// Keeps no table of winners: the backward pass finds the first cell that equals the output.
+class MaxpoolLayer final : public Layer {
+ public:
+  explicit MaxpoolLayer(const LayerSetup& setup) : Layer(setup) {}
 
-Tensor MaxpoolLayer::forward(const Tensor& input, const Pass& /*pass*/) {
-  if (spec().size == 2) {
-    pool_pairs(spec(), batch(), input.data, output().data);
-    return output();
-  }
-  for_each_window(spec(), batch(), [&](const Window& window, size_t out) {
-    float* largest = output().data + out;
-    const float* so_far = input.data + window.first;
-    window.for_each_cell([&](size_t cell) {
-      const float* values = input.data + cell;
-      generate(largest, batch(),
-               [=](size_t at) { return larger(load(so_far + at), load(values + at)); });
-      so_far = largest;
-    });
-  });
-  return output();
-}
-
-Tensor MaxpoolLayer::backward(const Tensor& input, const Tensor& delta, const Pass& /*pass*/) {
-  const Tensor& result = input_delta();
-  if (tiles_in_pairs(spec())) {
-    unpool_pairs(spec(), batch(), input.data, output().data, delta.data, result.data);
-    return result;
-  }
-  fill(result.data, result.size(), 0);
-  for_each_window(spec(), batch(), [&](const Window& window, size_t out) {
-    const float* largest = output().data + out;
-    float* unclaimed = delta.data + out;
-    window.for_each_cell([&](size_t cell) {
-      const float* values = input.data + cell;
-      float* share = result.data + cell;
-      for_each_vector(batch(), [=](size_t at, auto lanes) {
-        const I32x4 wins = load(values + at) == load(largest + at);
-        const F32x4 rest = load(unclaimed + at);
-        lanes.store(share + at, load(share + at) + keep(wins, rest));
-        lanes.store(unclaimed + at, keep(~wins, rest));
+  void forward(const Pass& /*pass*/) override {
+    if (const auto [rows, columns] = plan::window_of(spec()); rows.size == 2 && columns.size == 2) {
+      pool_pairs(spec(), batch(), input().data, output().data);
+      return;
+    }
+    for_each_window(spec(), batch(), [&](const Cells& window, size_t out) {
+      float* largest = output().data + out;
+      const float* so_far = input().data + window.first;
+      window.for_each_cell([&](size_t cell) {
+        const float* values = input().data + cell;
+        generate(largest, batch(),
+                 [=](size_t at) { return larger(load(so_far + at), load(values + at)); });
+        so_far = largest;
       });
     });
-  });
-  return result;
-}
+  }
 
-Tensor AvgpoolLayer::forward(const Tensor& input, const Pass& /*pass*/) {
-  const size_t samples = batch();
-  const size_t length = spec().input.pixels() * samples;
-  const auto pixels = static_cast<float>(spec().input.pixels());
-  for (size_t channel = 0; channel < spec().input.channels; ++channel) {
-    const float* values = input.data + channel * length;
-    generate(output().data + channel * samples, samples, [=](size_t at) {
-      F32x4 total{};
-      for (size_t pixel = 0; pixel < length; pixel += samples) {
-        total += load(values + pixel + at);
-      }
-      return total / pixels;
+  void backward(const Pass& /*pass*/) override {
+    float* const result = input_delta().data;
+    if (tiles_in_pairs(spec())) {
+      unpool_pairs(spec(), batch(), input().data, output().data, delta().data, result);
+      return;
+    }
+    fill(result, input().size(), 0);
+    for_each_window(spec(), batch(), [&](const Cells& window, size_t out) {
+      const float* largest = output().data + out;
+      float* unclaimed = delta().data + out;
+      window.for_each_cell([&](size_t cell) {
+        const float* values = input().data + cell;
+        float* share = result + cell;
+        for_each_vector(batch(), [=](size_t at, auto lanes) {
+          const I32x4 wins = load(values + at) == load(largest + at);
+          const F32x4 rest = load(unclaimed + at);
+          lanes.store(share + at, load(share + at) + keep(wins, rest));
+          lanes.store(unclaimed + at, keep(~wins, rest));
+        });
+      });
     });
   }
-  return output();
-}
+};
 
-Tensor AvgpoolLayer::backward(const Tensor& /*input*/, const Tensor& delta, const Pass& /*pass*/) {
-  const size_t pixels = spec().input.pixels();
-  generate(delta.data, output().size(),
-           [&](size_t at) { return load(delta.data + at) / static_cast<float>(pixels); });
-  float* to = input_delta().data;
-  for (size_t channel = 0; channel < spec().input.channels; ++channel) {
-    for (size_t pixel = 0; pixel < pixels; ++pixel, to += batch()) {
-      copy(to, delta.data + channel * batch(), batch());
+class MeanpoolLayer final : public Layer {
+ public:
+  explicit MeanpoolLayer(const LayerSetup& setup) : Layer(setup) {}
+
+  void forward(const Pass& /*pass*/) override {
+    fill(output().data, output().size(), 0);
+    for_each_share([&](size_t cell, size_t out, float share) {
+      add_to(output().data + out, input().data + cell, batch(), share);
+    });
+  }
+
+  void backward(const Pass& /*pass*/) override {
+    fill(input_delta().data, input().size(), 0);
+    for_each_share([&](size_t cell, size_t out, float share) {
+      add_to(input_delta().data + cell, delta().data + out, batch(), share);
+    });
+  }
+
+ private:
+  void for_each_share(auto body) const {
+    for_each_window(spec(), batch(), [&](const Cells& window, size_t out) {
+      const float share = 1 / static_cast<float>(window.count);
+      window.for_each_cell([&](size_t cell) { body(cell, out, share); });
+    });
+  }
+};
+
+class AvgpoolLayer final : public Layer {
+ public:
+  explicit AvgpoolLayer(const LayerSetup& setup) : Layer(setup) {}
+
+  void forward(const Pass& /*pass*/) override {
+    const size_t samples = batch();
+    const size_t length = spec().input.pixels() * samples;
+    const auto pixels = static_cast<float>(spec().input.pixels());
+    for (size_t channel = 0; channel < spec().input.channels; ++channel) {
+      const float* values = input().data + channel * length;
+      generate(output().data + channel * samples, samples, [=](size_t at) {
+        F32x4 total{};
+        for (size_t pixel = 0; pixel < length; pixel += samples) {
+          total += load(values + pixel + at);
+        }
+        return total / pixels;
+      });
     }
   }
-  return input_delta();
+
+  void backward(const Pass& /*pass*/) override {
+    const size_t pixels = spec().input.pixels();
+    float* const shares = delta().data;
+    generate(shares, output().size(),
+             [&](size_t at) { return load(shares + at) / static_cast<float>(pixels); });
+    float* to = input_delta().data;
+    for (size_t channel = 0; channel < spec().input.channels; ++channel) {
+      for (size_t pixel = 0; pixel < pixels; ++pixel, to += batch()) {
+        copy(to, shares + channel * batch(), batch());
+      }
+    }
+  }
+};
+
+}  // namespace
+
+Layer& make_maxpool(const LayerSetup& setup, Arena& arena) {
+  return construct<MaxpoolLayer>(setup, arena);
+}
+
+Layer& make_meanpool(const LayerSetup& setup, Arena& arena) {
+  return construct<MeanpoolLayer>(setup, arena);
+}
+
+Layer& make_avgpool(const LayerSetup& setup, Arena& arena) {
+  return construct<AvgpoolLayer>(setup, arena);
 }
 
 }  // namespace edgevp::nn

@@ -1,5 +1,6 @@
 #include "sw/nn/runtime/job_check.h"
 
+#include "sw/nn/runtime/registry.h"
 #include "sw/plan/parameters.h"
 
 namespace edgevp::nn {
@@ -39,13 +40,14 @@ void check_job(abi::job::Job& job, Host& host) {
               job.version, abi::job::kVersion);
   }
   require_accepted(plan::resolve(job.network), host);
-  require_accepted(plan::check_placement(job.network, job.placement), host);
+  require_accepted(check_backends(job, host), host);
 
   const uint64_t parameter_bytes = sizeof(float) * plan::parameter_count(job.network);
   require_room(job.parameters, parameter_bytes, "parameters", host);
   if (job.steps != 0) {
     require_accepted(plan::check_trainable(job.network), host);
-    require_room(job.momentum, parameter_bytes, "momentum", host);
+    require_room(job.momentum, plan::state_arrays(job.network.schedule.optimizer) * parameter_bytes,
+                 "momentum", host);
     check_dataset(job.train, job.network, host);
     if (job.train.count == 0) {
       host.fail(Status::refused, "there are no samples to train on");

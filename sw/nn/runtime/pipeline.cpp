@@ -1,96 +1,113 @@
 #include "sw/nn/runtime/pipeline.h"
 
+#include "sw/plan/parameters.h"
+
 namespace edgevp::nn {
 
-Pipeline::Pipeline(abi::job::Job& job, Arena& arena, Host& host) : host_(host) {
+Pipeline::Pipeline(abi::job::Job& job, Arena& arena, Host& host) {
   const plan::Network& network = job.network;
-  Run* runs = arena.allocate<Run>(network.layer_count);
-  size_t count = 0;
-  for (uint32_t first = 0; first < network.layer_count; first = runs[count++].layers.end) {
-    const RunContext context{job, plan::run_from(network, job.placement, first), arena, host};
-    Run& run = *new (runs + count) Run{.layers = context.layers, .backend = &make_backend(context)};
-    run.learns = plan::layer_use(network, run.layers.end - 1, context.training()).backward;
-    for (const plan::Layer& layer : network.used_layers().subspan(first, run.layers.count())) {
-      run.has_loss = run.has_loss || (context.training() && layer.has_loss());
+  std::array<const DeviceContext*, plan::kMaxDevices> contexts{};
+  std::array<Backend*, plan::kMaxDevices> locals{};
+  plan::LayerSet part;
+  part[plan::kNetworkInput] = true;
+  Run* const runs = arena.allocate<Run>(network.layer_count);
+  size_t run_count = 0;
+  for (uint32_t index = 0; index < network.layer_count; ++index) {
+    const plan::Device device = job.placement[index];
+    const auto number = static_cast<size_t>(device);
+    if (contexts[number] == nullptr) {
+      contexts[number] = &arena.create<DeviceContext>(DeviceContext{job, device, arena, host});
+      const AnyBackend made = BackendRegistration::of(job, device, host).make(*contexts[number]);
+      if (const auto* local = std::get_if<Backend*>(&made)) {
+        locals[number] = *local;
+      } else {
+        remotes_[number] = *std::get_if<RemoteBackend*>(&made);
+      }
     }
+    part[index] = locals[number] != nullptr;
+    if (run_count == 0 || runs[run_count - 1].remote != remotes_[number]) {
+      runs[run_count++] = {{index, index}, remotes_[number]};
+    }
+    ++runs[run_count - 1].layers.end;
   }
-  runs_ = {runs, count};
-  allocate_buffers(job, arena);
+  runs_ = {runs, run_count};
+
+  const bool training = job.steps != 0;
+  graph_ = &arena.create<Graph>(network, part, training, arena, host);
+  const uint64_t parameter_count = plan::parameter_count(network);
+  uint64_t offset = 0;
+  for (uint32_t index = 0; index < network.layer_count; ++index) {
+    if (const auto number = static_cast<size_t>(job.placement[index]); part[index]) {
+      LayerSetup setup = graph_->setup(index);
+      setup.seed = job.seed;
+      setup.parameters = elements_of<float>(job.parameters) + offset;
+      setup.momentum = training ? elements_of<float>(job.momentum) + offset : nullptr;
+      setup.state_stride = parameter_count;
+      if (contexts[number]->draws_parameters(index)) {
+        draw_parameters(setup);
+      }
+      graph_->add(index, locals[number]->make_layer(setup));
+    }
+    offset += plan::parameter_layout(network.layers[index]).count;
+  }
+
+  input_ = graph_->output(plan::kNetworkInput);
+  if (const uint32_t last = network.layer_count - 1; part[last]) {
+    output_ = {graph_->output(last).data, {network.outputs(), 1, 1}, network.batch};
+  }
 }
 
-void Pipeline::allocate_buffers(const abi::job::Job& job, Arena& arena) {
-  const plan::Network& network = job.network;
-  for (size_t index = 0; index < runs_.size(); ++index) {
-    Run& run = runs_[index];
-    const Layout layout = run.backend->layout();
-    const auto buffer = [&](Layout source, plan::Shape shape) {
-      return source == layout ? Tensor{} : Tensor::allocate(arena, shape, network.batch, layout);
-    };
-    run.input_buffer = buffer(index == 0 ? Layout::chwn : runs_[index - 1].backend->layout(),
-                              network.layers[run.layers.first].input);
-    if (run.learns && index + 1 < runs_.size()) {
-      run.delta_buffer =
-          buffer(runs_[index + 1].backend->layout(), network.layers[run.layers.end - 1].output);
-    }
-    if (run.has_loss) {
-      run.truth_buffer = buffer(Layout::chwn, network.used_layers().back().output);
-    }
+void Pipeline::forward(const Pass& pass) {
+  for (const auto& [layers, remote] : runs_) {
+    remote != nullptr ? remote->forward(layers, *graph_, pass) : graph_->forward(layers, pass);
   }
 }
 
-Tensor Pipeline::hand_over(const Tensor& tensor, const Tensor& buffer, Phase phase,
-                           uint32_t layer) {
-  if (!tensor || !buffer) {
-    return tensor;
-  }
-  host_.mark(phase, static_cast<int>(layer), true);
-  convert(tensor, buffer);
-  return buffer;
+Tensor Pipeline::infer() {
+  forward({});
+  return output_;
 }
 
-Tensor Pipeline::forward(const Tensor& input, const Pass& pass) {
-  Tensor tensor = input;
-  for (Run& run : runs_) {
-    run.input = hand_over(tensor, run.input_buffer, Phase::forward, run.layers.first);
-    run.pass = pass;
-    run.pass.truth = hand_over(pass.truth, run.truth_buffer, Phase::forward, run.layers.first);
-    tensor = run.backend->forward(run.input, run.pass);
-  }
-  prediction_ = tensor;
-  return tensor;
-}
-
-void Pipeline::backward() {
-  Tensor delta;
-  for (auto run = runs_.rbegin(); run != runs_.rend() && run->learns; ++run) {
-    if (delta || run->has_loss) {
-      delta = hand_over(delta, run->delta_buffer, Phase::backward, run->layers.end - 1);
-      run->pass.prediction = prediction_;
-      delta = run->backend->backward(run->input, delta, run->pass);
-    }
+void Pipeline::train(uint64_t pass, const Tensor& truth) {
+  const Pass training{.training = true, .index = pass, .truth = truth, .prediction = output_};
+  forward(training);
+  graph_->clear_crossing_deltas();
+  for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
+    run->remote != nullptr ? run->remote->backward(run->layers, *graph_, training)
+                           : graph_->backward(run->layers, training);
   }
 }
 
 void Pipeline::update(const Update& update) {
-  for (const Run& run : runs_) {
-    run.backend->update(update);
+  graph_->update(update);
+  for (RemoteBackend* remote : remotes_) {
+    if (remote != nullptr) {
+      remote->update(update);
+    }
   }
 }
 
 float Pipeline::take_cost() {
   float total = 0;
-  for (const Run& run : runs_) {
-    if (run.backend->concealed() == nullptr) {
-      total = run.backend->take_cost(total);
-    }
+  for (const auto& [layers, remote] : runs_) {
+    total = remote == nullptr                ? graph_->take_cost(layers, total)
+            : remote->concealed() == nullptr ? remote->take_cost(layers, total)
+                                             : total;
   }
   return total;
 }
 
 void Pipeline::save_state() {
-  for (const Run& run : runs_) {
-    run.backend->save_state();
+  for (RemoteBackend* remote : remotes_) {
+    if (remote != nullptr) {
+      remote->save_state();
+    }
   }
+}
+
+Concealed* Pipeline::concealed() const {
+  RemoteBackend* const last = runs_.back().remote;
+  return last != nullptr ? last->concealed() : nullptr;
 }
 
 }  // namespace edgevp::nn

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "sw/nn/backend.h"
@@ -7,44 +8,39 @@
 
 namespace edgevp::nn {
 
-/// The whole network: a back end for each run of layers, and the hand-overs between them. It takes
-/// tensors in the `chwn` layout.
+/// The whole network on its devices: the graph of the layers in the job's memory, and between its
+/// runs those of remote devices.
 class Pipeline {
  public:
   Pipeline(abi::job::Job& job, Arena& arena, Host& host);
 
-  /// Returns the output in any layout, or nothing if it is concealed.
-  Tensor forward(const Tensor& input, const Pass& pass);
-  /// Follows the `forward` of a training pass.
-  void backward();
+  /// To be filled before each pass.
+  const Tensor& input() const { return input_; }
+
+  /// Returns the output, or nothing if it is concealed.
+  Tensor infer();
+  /// A forward and a backward pass.
+  void train(uint64_t pass, const Tensor& truth);
   void update(const Update& update);
-  /// The cost since the last call, apart from that of a concealed run.
+  /// The cost since the last call, apart from that of a concealed device.
   float take_cost();
   void save_state();
 
-  Concealed* concealed() const { return runs_.back().backend->concealed(); }
+  Concealed* concealed() const;
 
  private:
   struct Run {
     plan::LayerRange layers;
-    Backend* backend = nullptr;
-    bool has_loss = false;
-    bool learns = false;  ///< The backward pass reaches it.
-    /// Buffers in the back end's layout, where its neighbour or the data set has another.
-    Tensor input_buffer;
-    Tensor delta_buffer;
-    Tensor truth_buffer;
-    /// What the last forward pass gave it.
-    Tensor input;
-    Pass pass;
+    RemoteBackend* remote = nullptr;
   };
 
-  void allocate_buffers(const abi::job::Job& job, Arena& arena);
-  Tensor hand_over(const Tensor& tensor, const Tensor& buffer, Phase phase, uint32_t layer);
+  void forward(const Pass& pass);
 
-  Host& host_;
+  std::array<RemoteBackend*, plan::kMaxDevices> remotes_{};
+  Graph* graph_;
   std::span<Run> runs_;
-  Tensor prediction_;
+  Tensor input_;
+  Tensor output_;
 };
 
 }  // namespace edgevp::nn

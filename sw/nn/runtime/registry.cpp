@@ -1,61 +1,71 @@
 #include "sw/nn/runtime/registry.h"
 
-#include "sw/nn/layer_run.h"
-#include "sw/plan/names.h"
-#include "sw/plan/parameters.h"
+#include <string.h>
+
+#include <utility>
 
 namespace edgevp::nn {
 namespace {
 
-Backend& make_cpu_backend(const RunContext& run) {
-  return make_layer_run(run, [](const LayerSetup& setup, const RunContext& context) -> Layer& {
-    return make_layer(setup, context.arena);
-  });
-}
+constinit const BackendRegistration* latest_registration = nullptr;
 
-constinit std::array<BackendFactory, plan::kDeviceCount> backend_factories = {make_cpu_backend};
+class CoreBackend final : public Backend {
+ public:
+  explicit CoreBackend(const DeviceContext& context) : arena_(context.arena) {}
+
+  Layer& make_layer(const LayerSetup& setup) override { return nn::make_layer(setup, arena_); }
+
+ private:
+  Arena& arena_;
+};
+
+const BackendRegistration kCore("cpu", plan::kTakesAll, backend<CoreBackend>);
 
 }  // namespace
 
-bool RunContext::draws_parameters(uint32_t index) const {
+bool DeviceContext::draws_parameters(uint32_t index) const {
   using enum abi::job::Start;
   return job.start == draw_weights ||
          (job.start == given_weights && training() && job.network.layers[index].dont_load);
 }
 
-LayerSetup RunContext::layer_setup(uint32_t index) const {
-  const uint64_t offset = plan::parameter_offset(job.network, index);
-  return {.spec = job.network.layers[index],
-          .index = index,
-          .use = plan::layer_use(job.network, index, training()),
-          .seed = job.seed,
-          .parameters = elements_of<float>(job.parameters) + offset,
-          .momentum = training() ? elements_of<float>(job.momentum) + offset : nullptr};
+void DeviceContext::fail(Status status, uint32_t layer, const char* cause) const {
+  host.fail(status, "layer %u on %.31s: %s", layer, name(), cause);
 }
 
-BackendRegistration::BackendRegistration(plan::Device device, BackendFactory factory) {
-  backend_factories[static_cast<size_t>(device)] = factory;
-}
+BackendRegistration::BackendRegistration(const char* name, plan::Rule rule, Factory factory)
+    : name_(name),
+      rule_(rule),
+      factory_(factory),
+      earlier_(std::exchange(latest_registration, this)) {}
 
-Backend& make_backend(const RunContext& run) {
-  const plan::Device device = run.job.placement[run.layers.first];
-  const BackendFactory factory = backend_factories[static_cast<size_t>(device)];
-  if (factory == nullptr) {
-    run.host.fail(Status::refused, "this firmware has no back end for %s", plan::name_of(device));
+const BackendRegistration& BackendRegistration::of(const abi::job::Job& job, plan::Device device,
+                                                   Host& host) {
+  const auto number = static_cast<size_t>(device);
+  if (number >= job.devices.size() || job.devices[number].name[0] == '\0') {
+    host.fail(Status::refused, "a layer is on an unknown device");
   }
-  return factory(run);
-}
-
-Backend& make_layer_run(const RunContext& run, LayerFactory factory) {
-  auto& layers = run.arena.create<LayerRun>(run.host);
-  for (uint32_t index = run.layers.first; index < run.layers.end; ++index) {
-    const LayerSetup setup = run.layer_setup(index);
-    if (run.draws_parameters(index)) {
-      draw_parameters(setup);
+  const auto& [name, backend] = job.devices[number];
+  for (const auto* known = latest_registration; known != nullptr; known = known->earlier_) {
+    if (strncmp(known->name_, backend.data(), backend.size()) == 0) {
+      return *known;
     }
-    layers.append(factory(setup, run));
   }
-  return layers;
+  host.fail(Status::refused, "this firmware has no back end for %.31s", name.data());
+}
+
+plan::Refusal check_backends(const abi::job::Job& job, Host& host) {
+  std::bitset<UINT8_MAX + 1> checked;
+  for (const plan::Device device : std::span(job.placement).first(job.network.layer_count)) {
+    if (!checked[static_cast<size_t>(device)]) {
+      checked[static_cast<size_t>(device)] = true;
+      const plan::Rule& rule = BackendRegistration::of(job, device, host).rule();
+      if (const plan::Refusal refusal = rule.check(job.network, job.placement, device)) {
+        return refusal;
+      }
+    }
+  }
+  return {};
 }
 
 }  // namespace edgevp::nn

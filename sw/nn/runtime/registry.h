@@ -1,15 +1,16 @@
 #pragma once
 
+#include <variant>
+
 #include "sw/abi/job.h"
 #include "sw/nn/arena.h"
 #include "sw/nn/backend.h"
-#include "sw/nn/layers/layer.h"
 #include "sw/nn/runtime/host.h"
 #include "sw/plan/placement.h"
 
-/// How a device joins the runtime. Its file in sw/nn/backends defines one object:
+/// How a device joins the runtime. Its back end's file defines one object:
 ///
-///     const BackendRegistration kRegistration(plan::Device::pim, [](const RunContext& run) ...);
+///     const BackendRegistration kRegistration("pim", pim::kRule, backend<PimBackend>);
 namespace edgevp::nn {
 
 template <typename Element>
@@ -17,40 +18,74 @@ Element* elements_of(const abi::job::Region& region) {
   return reinterpret_cast<Element*>(static_cast<uintptr_t>(region.address));
 }
 
-/// What a back end is made from: one for each contiguous run of layers on its device. The context
-/// is a temporary, but all that it refers to lasts as long as the job.
-struct RunContext {
+/// What a back end is made from: one for each device that has a layer. It lasts as long as the job.
+struct DeviceContext {
   abi::job::Job& job;
-  plan::LayerRange layers;
+  plan::Device device;
   Arena& arena;
   Host& host;
 
+  const char* name() const { return job.devices[number()].name.data(); }
   /// False if the job only evaluates.
   bool training() const { return job.steps != 0; }
-  const abi::job::DeviceWords& settings() const { return job.device_settings[device_index()]; }
-  /// Saved with each checkpoint, and zero in a new job. The runs of a device share it.
-  abi::job::DeviceWords& state() const { return job.progress.device_state[device_index()]; }
+  bool has_layer(uint32_t index) const { return job.placement[index] == device; }
+  /// From the device's descriptor on the host.
+  const abi::job::DeviceWords& settings() const { return job.device_settings[number()]; }
+  /// Saved with each checkpoint, and zero in a new job.
+  abi::job::DeviceWords& state() const { return job.progress.device_state[number()]; }
   /// Whether the layer's parameters must come from `draw_parameters`, not from the job.
   bool draws_parameters(uint32_t index) const;
-  /// Layer `index` of the network, with its parameters and momentum in the job's arrays.
-  LayerSetup layer_setup(uint32_t index) const;
+
+  /// Ends the job with a message that names the layer and the device.
+  [[noreturn]] void fail(Status status, uint32_t layer, const char* cause) const;
 
  private:
-  size_t device_index() const { return static_cast<size_t>(job.placement[layers.first]); }
+  size_t number() const { return static_cast<size_t>(device); }
 };
 
-using BackendFactory = Backend& (*)(const RunContext& run);
-using LayerFactory = Layer& (*)(const LayerSetup& setup, const RunContext& run);
+using AnyBackend = std::variant<Backend*, RemoteBackend*>;
 
-struct BackendRegistration {
-  BackendRegistration(plan::Device device, BackendFactory factory);
+/// Makes a back end of a class whose constructor takes the context.
+template <typename Kind>
+AnyBackend backend(const DeviceContext& context) {
+  return &context.arena.create<Kind>(context);
+}
+
+/// Makes a back end that needs nothing but a class of layer, whose constructor takes its setup and
+/// the context.
+template <typename Kind>
+AnyBackend backend_of_layers(const DeviceContext& context) {
+  struct OfLayers final : Backend {
+    explicit OfLayers(const DeviceContext& device) : context(device) {}
+    Layer& make_layer(const LayerSetup& setup) override {
+      return context.arena.create<Kind>(setup, context);
+    }
+    const DeviceContext& context;
+  };
+  return backend<OfLayers>(context);
+}
+
+class BackendRegistration {
+ public:
+  using Factory = AnyBackend (*)(const DeviceContext& context);
+
+  /// Must have static storage.
+  BackendRegistration(const char* name, plan::Rule rule, Factory factory);
+
+  /// That of one of the job's devices. The job fails if there is none.
+  static const BackendRegistration& of(const abi::job::Job& job, plan::Device device, Host& host);
+
+  const plan::Rule& rule() const { return rule_; }
+  AnyBackend make(const DeviceContext& context) const { return factory_(context); }
+
+ private:
+  const char* name_;
+  plan::Rule rule_;
+  Factory factory_;
+  const BackendRegistration* earlier_;
 };
 
-/// Creates the back end of the run's device. The job fails if none is registered.
-Backend& make_backend(const RunContext& run);
-
-/// A back end whose layers come from `factory`, and whose training state is the job's arrays. If
-/// the job asks for it, a layer's parameters are drawn before the factory is called.
-Backend& make_layer_run(const RunContext& run, LayerFactory factory);
+/// Checks the placement against the rule of each of its devices.
+plan::Refusal check_backends(const abi::job::Job& job, Host& host);
 
 }  // namespace edgevp::nn

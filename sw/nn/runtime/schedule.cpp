@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include <numbers>
+
 #include "sw/plan/random.h"
 
 namespace edgevp::nn {
@@ -18,7 +20,7 @@ double rate_factor(const plan::Schedule& schedule, uint64_t step, uint64_t seed)
     case plan::Policy::constant:
       break;
     case plan::Policy::step:
-      return pow(double{schedule.scale}, floor(n / schedule.step));
+      return pow(double{schedule.scale}, ::floor(n / schedule.step));
     case plan::Policy::steps:
       for (uint32_t i = 0; i < schedule.step_count && schedule.steps[i] <= step; ++i) {
         factor *= schedule.scales[i];
@@ -29,7 +31,11 @@ double rate_factor(const plan::Schedule& schedule, uint64_t step, uint64_t seed)
     case plan::Policy::poly:
       return step > schedule.max_batches ? 0 : pow(1 - n / schedule.max_batches, power);
     case plan::Policy::sigmoid:
-      return 1 / (1 + exp(schedule.gamma * (n - schedule.step)));
+      return 1 / (1 + ::exp(schedule.gamma * (n - schedule.step)));
+    case plan::Policy::cosine:
+      return step > schedule.max_batches
+                 ? 0
+                 : (1 + cos(std::numbers::pi * (n - 1) / schedule.max_batches)) / 2;
     case plan::Policy::random:
       return pow(plan::RandomStream(seed, plan::RandomUse::learning_rate, 0, step).uniform(0),
                  power);

@@ -16,9 +16,9 @@ Session::Session(abi::job::Job& job, Arena& arena, Host& host)
     : job_(job),
       network_(job.network),
       host_(host),
-      batch_(job.network, arena),
-      classes_(arena.allocate<uint32_t>(job.network.batch)),
       pipeline_(job, arena, host),
+      batch_(job.network, pipeline_.input(), arena),
+      classes_(arena.allocate<uint32_t>(job.network.batch)),
       concealed_(pipeline_.concealed()) {
   if (concealed_ != nullptr && job.prediction_type == Predictions::outputs) {
     host.fail(Status::refused, "the last layer is secure, so its outputs cannot be written out");
@@ -66,9 +66,9 @@ void Session::train_step() {
     const uint64_t pass = step * network_.subdivisions + part;
     mark(Phase::input);
     batch_.load_inputs(job_.train, order, pass * network_.batch);
+    batch_.augment({job_.seed, plan::RandomUse::crop, plan::kNetworkInput, pass});
     batch_.load_truth(job_.train);
-    pipeline_.forward(batch_.inputs(), {.training = true, .index = pass, .truth = batch_.truth()});
-    pipeline_.backward();
+    pipeline_.train(pass, batch_.truth());
   }
   mark(Phase::other);
   report_loss();
@@ -77,7 +77,10 @@ void Session::train_step() {
                     .rate = learning_rate(schedule, step + 1, job_.seed),
                     .momentum = schedule.momentum,
                     .decay = schedule.decay,
-                    .samples = network_.samples_per_step()});
+                    .samples = network_.samples_per_step(),
+                    .optimizer = schedule.optimizer,
+                    .square_momentum = schedule.square_momentum,
+                    .epsilon = schedule.epsilon});
   mark(Phase::other);
   ++job_.progress.steps;
 }
@@ -112,7 +115,7 @@ bool Session::evaluate() {
     host_.enter(Stage::evaluate, first / network_.batch);
     mark(Phase::input);
     batch_.load_inputs(job_.test, order, first);
-    const Tensor output = pipeline_.forward(batch_.inputs(), {});
+    const Tensor output = pipeline_.infer();
     mark(Phase::other);
     score_batch(output, first, std::min<uint64_t>(network_.batch, job_.test.count - first), score);
     if (host_.take_request().stop) {
@@ -167,7 +170,7 @@ void Session::report_score(const Score& score) {
   } else if (concealed_ != nullptr) {
     concealed_->report_rmse(values);
   } else {
-    host_.report(abi::job::kRmseFigure, sqrt(score.squared_error / static_cast<double>(values)));
+    host_.report(abi::job::kRmseFigure, ::sqrt(score.squared_error / static_cast<double>(values)));
   }
 }
 

@@ -40,9 +40,9 @@ class Session {
   abi::job::Job& job_;
   const plan::Network& network_;
   Host& host_;
+  Pipeline pipeline_;
   Batch batch_;
   uint32_t* classes_;
-  Pipeline pipeline_;
   Concealed* concealed_;
 };
 

@@ -27,7 +27,7 @@ std::vector<Devices> by_brute_force(const plan::Network& network) {
     for (std::size_t layer = devices.size(); layer-- > 0; digits /= plan::kDeviceCount) {
       devices[layer] = static_cast<Device>(digits % plan::kDeviceCount);
     }
-    if (!plan::check_placement(network, to_placement(devices))) {
+    if (!soc::check_placement(network, to_placement(devices))) {
       valid.push_back(devices);
     }
   }
@@ -35,6 +35,21 @@ std::vector<Devices> by_brute_force(const plan::Network& network) {
 }
 
 }  // namespace
+
+TEST(Placement, FollowsEachDevicesRules) {
+  using enum plan::Device;
+  const auto reason = [](plan::Placement placement) {
+    return soc::check_placement(lenet(), placement).reason;
+  };
+  EXPECT_STREQ(reason({fp16, secure, secure, cpu, pim, gradient}), nullptr);
+  EXPECT_THAT(reason({secure, cpu, secure}), testing::HasSubstr("connected"));
+  EXPECT_THAT(reason({fp16, fp16}), testing::HasSubstr("only convolutional and connected"));
+  EXPECT_THAT(reason({pim}), testing::HasSubstr("only connected"));
+  EXPECT_THAT(reason({cpu, cpu, cpu, cpu, gradient}),
+              testing::HasSubstr("last layer with weights"));
+  EXPECT_THAT(reason({cpu, cpu, cpu, cpu, cpu, gradient, secure}),
+              testing::HasSubstr("prediction"));
+}
 
 TEST(PlacementSpace, HoldsExactlyTheValidPlacements) {
   const plan::Network network = lenet();

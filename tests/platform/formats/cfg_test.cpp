@@ -98,7 +98,11 @@ TEST_F(CfgFiles, AreRefusedWithLineAndCause) {
       {"leaky", "leeky", "did you mean 'leaky'?"},
       {"[maxpool]", "[maxpol]", "did you mean 'maxpool'?"},
       {"[maxpool]", "[maxpool", ":16: expected a heading"},
-      {"[maxpool]", "[route]", ":16: edgevp does not support branches"},
+      {"[maxpool]", "[yolo]", ":16: edgevp does not support object detection"},
+      {"[maxpool]\nstride=2", "[route]\nlayers=1", ":17: layers=1 is not a layer before layer 1"},
+      {"[connected]\noutput=3", "[route]\nlayers=0,1", ":19: layer 1 has another width or height"},
+      {"[connected]\noutput=3", "[scale_channels]\nfrom=0",
+       ":19: the layer before must give 1x1x4"},
       {"stride=2", "stride=0", ":16: layer 1 (maxpool, input 9x7x4): size and stride"},
       {"output=3", "output=2000000000", ":18: layer 2"},
   };
@@ -118,7 +122,7 @@ std::string with_lines(const std::string& heading, const std::string& lines) {
 TEST_F(CfgFiles, AreRefusedForAKeyThatWouldChangeTheNetwork) {
   const std::pair<const char*, const char*> keys_of_sections[] = {
       {"[net]",
-       "adam adversarial_lr attention clip contrastive ema_alpha label_smooth_eps track "
+       "adversarial_lr attention clip contrastive ema_alpha label_smooth_eps track "
        "try_fix_nan unsupervised weights_reject_freq"},
       {"[conv]",
        "antialiasing assisted_excitation bin_output binary cbn coordconv grad_centr reverse rotate "
@@ -137,8 +141,7 @@ TEST_F(CfgFiles, AreRefusedForAKeyThatWouldChangeTheNetwork) {
       EXPECT_THAT(notices, testing::Not(testing::Contains(HasSubstr(key))));
     }
   }
-  for (const char* line : {"activation=mish", "batch_normalize=2", "dilation=2", "share_index=0",
-                           "stride_x=2", "stride_y=2"}) {
+  for (const char* line : {"activation=normalize_channels", "batch_normalize=2", "share_index=0"}) {
     EXPECT_THAT(refusal([&] { cfg(with_lines("[conv]", line)); }), HasSubstr("does not support"));
   }
 }
@@ -148,8 +151,19 @@ TEST_F(CfgFiles, OfTheForksOpenIfTheirKeysChangeNothingOrAreImplemented) {
   EXPECT_THAT(notices, ElementsAre(HasSubstr("are ignored: loss_scale, sgdr_cycle")));
   EXPECT_EQ(cfg(replaced(kCleanCfg, "=10,", "=-1,")).network.schedule.steps[0], 0);
   EXPECT_EQ(cfg(with_lines("[conv]", "stride_x=2\nstride_y=2")).network.layers[0].stride, 2);
-  EXPECT_TRUE(cfg(with_lines("[conv]", "dont_update=1")).network.layers[0].frozen());
-  EXPECT_FALSE(cfg(with_lines("[conv]", "learning_rate=-0")).network.layers[0].frozen());
+  EXPECT_EQ(cfg(with_lines("[conv]", "dont_update=1")).network.layers[0].frozen, plan::kAllFrozen);
+
+  const auto first_layer = [&](const char* lines) {
+    return cfg(with_lines("[conv]", lines)).network.layers[0];
+  };
+  EXPECT_EQ(to_string(first_layer("stride_x=2").output), "5x8x4");
+  EXPECT_EQ(first_layer("dilation=2").output, first_layer("").output);
+  EXPECT_EQ(first_layer("dilation=2").window.rows.reach(), 5);
+  EXPECT_EQ(first_layer("activation=gelu").activation, plan::Activation::gelu_tanh);
+  EXPECT_EQ(first_layer("activation=relu6").beta, 6);
+  const plan::Schedule adam = cfg(with_lines("[net]", "adam=1\nB1=0.8")).network.schedule;
+  EXPECT_EQ(adam.optimizer, plan::Optimizer::adam);
+  EXPECT_EQ(adam.momentum, 0.8F);
 }
 
 TEST_F(CfgFiles, GetANoticeWhereTheForksDiffer) {
@@ -199,17 +213,24 @@ void expect_lacking_feature(const std::string& message, const std::filesystem::p
 TEST_F(CfgFiles, OfDebianHaveLibdarknetsShapesOrNameTheLackingFeature) {
   std::vector<std::string> arguments = {"shapes"};
   std::string ours;
+  int accepted = 0;
   for (const std::filesystem::path& path : list_folder(kDebianCfgFolder)) {
     if (path.extension() != ".cfg") {
       continue;
     }
     try {
-      ours += shapes_line(read_cfg(path, notices).network);
-      arguments.push_back(path);
+      const Cfg debians = read_cfg(path, notices);
+      ++accepted;
+      // libdarknet draws every weight, which takes seconds for the largest.
+      if (plan::parameter_count(debians.network) < 26'000'000) {
+        ours += shapes_line(debians.network);
+        arguments.push_back(path);
+      }
     } catch (const InputError& error) {
       expect_lacking_feature(error.what(), path);
     }
   }
+  EXPECT_GE(accepted, 26);
   EXPECT_GE(arguments.size(), 1 + 13);
   EXPECT_EQ(ours, run_darknet(arguments));
 }

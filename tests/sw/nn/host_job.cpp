@@ -13,7 +13,7 @@ HostJob::HostJob(const plan::Network& network, uint32_t samples)
     : job{.seed = 7, .steps = 1, .network = network},
       labels(samples),
       parameters(plan::parameter_count(network) + 8),
-      momentum(parameters.size()) {
+      momentum(plan::state_arrays(network.schedule.optimizer) * parameters.size()) {
   std::mt19937 random(samples);
   inputs = test::random_floats(size_t{samples} * network.input.size(), random);
   std::ranges::generate(labels, [&] { return random() % network.outputs(); });

@@ -141,7 +141,11 @@ TEST(Activate, SaturatesWithoutOverflowAndLetsNaNThrough) {
   const float bias = 0;
   for (const plan::Activation activation : {logistic, tanh, loggy, relu, leaky, hardtan}) {
     std::array<float, 4> values = {400, -400, NAN};
-    activate(activation, values.data(), &bias, 1, 3);
+    activate({.activation = activation}, {.inputs = values.data(),
+                                          .outputs = values.data(),
+                                          .biases = &bias,
+                                          .channels = 1,
+                                          .length = 3});
     EXPECT_EQ(values[0], activation == relu || activation == leaky ? 400 : 1);
     EXPECT_TRUE(std::isfinite(values[1]));
     EXPECT_TRUE(std::isnan(values[2]));

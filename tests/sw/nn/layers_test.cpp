@@ -17,38 +17,50 @@ class LayerBench {
   LayerBench(const plan::Layer& resolved, uint32_t batch, std::mt19937& random)
       : parameters(random_floats(plan::parameter_layout(resolved).count, random)),
         momentum(parameters.size()),
-        setup{resolved, 3, {batch, true, true, true}, 1, parameters.data(), momentum.data()},
-        capacity(plan::layer_bytes(resolved, setup.use) + plan::scratch_bytes(resolved, setup.use)),
-        memory(capacity / sizeof(float), NAN),
-        arena(memory.data(), capacity,
-              [](uint64_t, uint64_t) { throw std::length_error("arena"); }),
-        layer(make_layer(setup, arena)),
         input_values(random_floats(size_t{resolved.input.size()} * batch, random)),
         delta_values(random_floats(size_t{resolved.output.size()} * batch, random)),
         input{input_values.data(), resolved.input, batch},
-        delta{delta_values.data(), resolved.output, batch} {}
+        delta{delta_values.data(), resolved.output, batch},
+        spec(resolved),
+        use{batch, true, true, true, true, 1},
+        capacity(plan::layer_bytes(resolved, use) + plan::scratch_bytes(resolved, use)),
+        memory(capacity / sizeof(float), NAN),
+        arena(memory.data(), capacity,
+              [](uint64_t, uint64_t) { throw std::length_error("arena"); }),
+        spent_delta(delta_values),
+        tensors{.inputs = {input},
+                .input_deltas = {Tensor{arena.allocate(input.size()), input.shape, batch}},
+                .output = {arena.allocate(delta.size()), delta.shape, batch},
+                .delta = {spent_delta.data(), delta.shape, batch},
+                .kept = arena.allocate(plan::layer_memory(resolved, use).kept())},
+        layer(
+            make_layer({spec, 3, use, 1, parameters.data(), momentum.data(), 0, tensors}, arena)) {}
 
-  Tensor forward() { return layer.forward(input, pass); }
+  Tensor forward() {
+    layer.forward(pass);
+    return tensors.output;
+  }
   Tensor backward() {
-    spent_delta_ = delta_values;
-    return layer.backward(input, {spent_delta_.data(), delta.shape, delta.batch}, pass);
+    std::ranges::copy(delta_values, spent_delta.begin());
+    layer.backward(pass);
+    return tensors.input_deltas[0];
   }
 
   std::vector<float> parameters;
   std::vector<float> momentum;
-  LayerSetup setup;
-  uint64_t capacity;
-  std::vector<float> memory;
-  Arena arena;
-  Layer& layer;
   std::vector<float> input_values;
   std::vector<float> delta_values;
   Tensor input;
   Tensor delta;
+  plan::Layer spec;
+  plan::LayerUse use;
+  uint64_t capacity;
+  std::vector<float> memory;
+  Arena arena;
+  std::vector<float> spent_delta;
+  LayerTensors tensors;
+  Layer& layer;
   Pass pass{.training = true};
-
- private:
-  std::vector<float> spent_delta_;
 };
 
 /// Calls `visit(tap, index in the input)` for the cells under output `index`, in Darknet's order.
@@ -180,7 +192,7 @@ TEST(DropoutLayer, DropsItsShareWithOneMaskForBothDirections) {
   EXPECT_NEAR(dropped_twice / 9009.0, 0.25 * 0.25, 0.01);
 
   bench.pass.training = false;
-  EXPECT_EQ(bench.forward().data, bench.input.data);
+  EXPECT_TRUE(std::equal(bench.input.data, bench.input.data + output.size(), bench.forward().data));
 }
 
 TEST(CostLayer, ClampsSmoothErrorsTowardsTheTruthAndSkipsMaskedOnes) {

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "sw/devices/gradient/rule.h"
 #include "sw/plan/names.h"
 #include "sw/plan/parameters.h"
 #include "sw/plan/placement.h"
@@ -84,22 +85,9 @@ TEST(Plan, SaysWhyANetworkCannotTrain) {
   EXPECT_THAT(check_trainable(network).reason, HasSubstr("max_batches"));
 }
 
-TEST(Placement, FollowsEachDevicesRules) {
-  using enum Device;
-  const auto reason = [](Placement placement) {
-    return check_placement(lenet(), placement).reason;
-  };
-  EXPECT_STREQ(reason({fp16, secure, secure, cpu, pim, gradient}), nullptr);
-  EXPECT_THAT(reason({secure, cpu, secure}), HasSubstr("contiguous"));
-  EXPECT_THAT(reason({fp16, fp16}), HasSubstr("only convolutional and connected"));
-  EXPECT_THAT(reason({pim}), HasSubstr("only connected"));
-  EXPECT_THAT(reason({cpu, cpu, cpu, cpu, gradient}), HasSubstr("last layer with weights"));
-  EXPECT_THAT(reason({cpu, cpu, cpu, cpu, cpu, gradient, secure}), HasSubstr("prediction"));
-}
-
 TEST(Placement, GradientBlockNeedsACostThatItsClampSuits) {
   const auto reason = [](const std::vector<Layer>& layers) {
-    return check_device(network_of({4, 1, 1}, 2, layers), 0, Device::gradient);
+    return check_gradient_layer(network_of({4, 1, 1}, 2, layers), 0);
   };
   EXPECT_STREQ(reason({connected(2), cost(CostKind::smooth)}), nullptr);
   EXPECT_STREQ(reason({connected(2), softmax(), cost(CostKind::sse)}), nullptr);

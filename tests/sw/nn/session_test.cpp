@@ -28,48 +28,22 @@ plan::Network every_kind_of_layer() {
   return network;
 }
 
-/// The core's layers behind Darknet's layout, as a device with a layout of its own would be.
-class ForeignBackend final : public Backend {
+/// A device that takes any layer, and gives up on the first.
+class BrokenLayer final : public Layer {
  public:
-  explicit ForeignBackend(const RunContext& run)
-      : inner_(make_layer_run(run,
-                              [](const LayerSetup& setup, const RunContext& context) -> Layer& {
-                                return make_layer(setup, context.arena);
-                              })),
-        arena_(run.arena) {}
+  BrokenLayer(const LayerSetup& setup, const DeviceContext& device)
+      : Layer(setup), device_(device) {}
 
-  Layout layout() const override { return Layout::nchw; }
-  Tensor forward(const Tensor& input, const Pass& pass) override {
-    pass_ = pass;
-    pass_.truth = as(Layout::chwn, pass.truth);
-    return as(Layout::nchw, inner_.forward(input_ = checked(input), pass_));
+  void forward(const Pass& /*pass*/) override {
+    device_.fail(Status::device_error, index(), "it is unplugged");
   }
-  Tensor backward(const Tensor& /*input*/, const Tensor& delta, const Pass& /*pass*/) override {
-    return as(Layout::nchw, inner_.backward(input_, checked(delta), pass_));
-  }
-  void update(const Update& update) override { inner_.update(update); }
-  float take_cost(float total) override { return inner_.take_cost(total); }
+  void backward(const Pass& /*pass*/) override {}
 
  private:
-  Tensor as(Layout layout, const Tensor& from) {
-    const Tensor to = from ? Tensor::allocate(arena_, from.shape, from.batch, layout) : from;
-    convert(from, to);
-    return to;
-  }
-  Tensor checked(const Tensor& tensor) {
-    EXPECT_TRUE(!tensor || tensor.layout == Layout::nchw);
-    return as(Layout::chwn, tensor);
-  }
-
-  Backend& inner_;
-  Arena& arena_;
-  Tensor input_;
-  Pass pass_;
+  const DeviceContext& device_;
 };
 
-const BackendRegistration kForeign(plan::Device::secure, [](const RunContext& run) -> Backend& {
-  return run.arena.create<ForeignBackend>(run);
-});
+const BackendRegistration kBroken("broken", plan::kTakesAll, backend_of_layers<BrokenLayer>);
 
 TEST(Session, GradientsEqualFiniteDifferencesOfTheLoss) {
   plan::Network network =
@@ -93,11 +67,19 @@ TEST(Session, GradientsEqualFiniteDifferencesOfTheLoss) {
   }
 }
 
+TEST(Session, NamesTheDeviceWhoseBackEndFails) {
+  HostJob host(every_kind_of_layer(), 4);
+  host.job.devices[9] = {abi::job::to_name("mine2"), abi::job::to_name("broken")};
+  host.job.placement[1] = plan::Device{9};
+  EXPECT_EQ(host.run(), Status::device_error);
+  EXPECT_STREQ(host.job.outcome.message.data(), "layer 1 on mine2: it is unplugged");
+}
+
 TEST(Session, AFrozenLayerKeepsItsParametersAndPassesTheGradientOn) {
   plan::Network network = network_of(
       {5, 1, 1}, 6, {connected(4), connected(4, Activation::logistic), connected(3), softmax()});
   network.layers[1].batch_normalize = true;
-  network.layers[1].set_frozen(true);
+  network.layers[1].frozen = plan::kAllFrozen;
   network.schedule = {.learning_rate = 0, .momentum = 1, .decay = 0};
   const size_t first = plan::parameter_layout(network.layers[0]).count;
   const size_t end = first + plan::parameter_layout(network.layers[1]).count;
@@ -125,25 +107,6 @@ TEST(Session, AFrozenLayerKeepsItsParametersAndPassesTheGradientOn) {
   run_with(trained, 0, 0);
   EXPECT_NE(trained.parameters[first - 1], start[first - 1]);
   EXPECT_TRUE(std::equal(&start[first], &start[end], &trained.parameters[first]));
-}
-
-TEST(Session, BitsDoNotDependOnWhereAHandOverIs) {
-  const plan::Network network = every_kind_of_layer();
-  const auto trained = [&](plan::LayerRange foreign) {
-    HostJob host(network, 23);
-    host.job.steps = 3;
-    host.test_on_training_set(Predictions::outputs);
-    std::fill_n(&host.job.placement[foreign.first], foreign.count(), plan::Device::secure);
-    EXPECT_EQ(host.run(), Status::ok);
-    EXPECT_EQ(std::ranges::any_of(host.marks, &abi::monitor::Mark::handover), foreign.count() != 0);
-    return std::tuple(host.parameters, host.figures, host.predictions);
-  };
-  const auto expected = trained({});
-  for (uint32_t first = 0; first < network.layer_count; ++first) {
-    for (uint32_t end = first + 1; end <= network.layer_count; ++end) {
-      ASSERT_EQ(trained({first, end}), expected) << "layers " << first << " to " << end - 1;
-    }
-  }
 }
 
 TEST(Session, ResumesFromACheckpointBitForBit) {
@@ -251,8 +214,8 @@ TEST(Session, RefusesAJobThatItCannotRun) {
   EXPECT_THAT(message([](auto& job) { job.version = 99; }), HasSubstr("version 99"));
   EXPECT_THAT(message([](auto& job) { job.train.count = 5; }), HasSubstr("region for inputs"));
   EXPECT_THAT(message([](auto& job) { job.train.count = 0; }), HasSubstr("no samples"));
-  EXPECT_THAT(message([](auto& job) { job.placement[1] = plan::Device::pim; }),
-              HasSubstr("layer 1"));
+  EXPECT_THAT(message([](auto& job) { job.placement[1] = plan::Device{200}; }),
+              HasSubstr("unknown device"));
   EXPECT_THAT(message([](auto& job) { job.placement[7] = plan::Device::pim; }),
               HasSubstr("no back end for pim"));
 }

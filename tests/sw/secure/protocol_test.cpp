@@ -140,7 +140,7 @@ TEST_F(Protocol, ARefusedCommandChangesNothing) {
   EXPECT_EQ(make({2, 2, 2}), Status::bad_shape);
   EXPECT_EQ(make({1, 3, 2}), Status::bad_shape);
   EXPECT_EQ(make({1, 2, -1}), Status::bad_argument);
-  EXPECT_EQ(make({1, 2, 2}, "swish"), Status::bad_argument);
+  EXPECT_EQ(make({1, 2, 2}, "swash"), Status::bad_argument);
   EXPECT_EQ(make({1, 2, 1'000'000}), Status::out_of_memory);
   EXPECT_EQ(client.answer<wire::Shortage>().capacity, 1 << 20);
   EXPECT_EQ(client.send(Command::make_max, wire::MakeMax{1, 1, 1, 2, 1, 0, 0}),
@@ -176,7 +176,9 @@ TEST(SecureMemory, EveryRunFitsExactlyWhatIsPredicted) {
     for (std::uint32_t first = 0; first < network.layer_count; ++first) {
       for (std::uint32_t end = first + 1; end <= network.layer_count; ++end) {
         SCOPED_TRACE(testing::Message() << first << '-' << end - 1 << " training " << training);
-        const std::uint64_t predicted = plan::secure_bytes(network, {first, end}, training);
+        const plan::LayerSet part = ((1U << (end - first)) - 1) << first;
+        const std::uint64_t predicted =
+            wire::part_need(network, part, training, wire::Wire::darknetz).total();
         EXPECT_EQ(HostWorld(predicted - 64).make_run(network, {first, end}, training),
                   Status::out_of_memory);
 

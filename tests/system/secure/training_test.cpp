@@ -6,10 +6,10 @@
 #include <unordered_set>
 
 #include "models/common/error.h"
+#include "platform/devices/secure/sealed_file.h"
 #include "platform/host/files.h"
 #include "platform/host/units.h"
 #include "platform/jobs/network/network_job.h"
-#include "platform/jobs/sealed_file.h"
 #include "tests/support/program.h"
 #include "tests/system/training/training_files.h"
 
@@ -47,7 +47,7 @@ struct SecureTraining : testing::Test {
   static std::string weights_of(const test::Run& run) {
     EXPECT_NE(exists(run.out / "final.weights"), exists(run.out / "final.sealed"));
     return exists(run.out / "final.sealed")
-               ? jobs::unseal(jobs::read_sealed_file(run.out / "final.sealed", {}), {})
+               ? soc::unseal(soc::read_sealed_file(run.out / "final.sealed", {}), {})
                : host::read_file(run.out / "final.weights");
   }
 
@@ -279,11 +279,11 @@ TEST_F(SecureTraining, EveryChangeToASealedFileIsNoticed) {
   for (std::size_t at = 0; at < contents.size(); at += at < 80 ? 1 : 23) {
     std::string changed = contents;
     changed[at] ^= 0x10;
-    EXPECT_THROW(jobs::read_sealed_file(folder.write("changed", changed), {}), InputError) << at;
-    EXPECT_THROW(jobs::read_sealed_file(folder.write("cut", contents.substr(0, at)), {}),
+    EXPECT_THROW(soc::read_sealed_file(folder.write("changed", changed), {}), InputError) << at;
+    EXPECT_THROW(soc::read_sealed_file(folder.write("cut", contents.substr(0, at)), {}),
                  InputError);
   }
-  EXPECT_THROW(jobs::read_sealed_file(folder.write("long", contents + '\0'), {}), InputError);
+  EXPECT_THROW(soc::read_sealed_file(folder.write("long", contents + '\0'), {}), InputError);
 }
 
 TEST_F(SecureTraining, WhatARefusalSaysWouldFitDoesFit) {

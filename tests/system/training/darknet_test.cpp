@@ -109,6 +109,42 @@ TEST_F(Darknet, BatchNormGroupsBothPoolsAndSubdivisions) {
   expect_same_training(cfg);
 }
 
+TEST_F(Darknet, ResNetWithShortcutsThatChangeSizeAndChannels) {
+  const std::string cfg = write_cfg(
+      folder_,
+      "batch=8 learning_rate=0.05 "
+      "[convolutional] filters=4 size=3 stride=2 pad=1 batch_normalize=1 activation=leaky "
+      "[convolutional] filters=4 size=3 pad=1 batch_normalize=1 activation=linear "
+      "[shortcut] from=-2 activation=tanh alpha=0.5 beta=2 "
+      "[convolutional] filters=8 size=3 stride=2 pad=1 batch_normalize=1 activation=linear "
+      "[shortcut] from=-2 activation=elu "
+      "[avgpool] [convolutional] filters=10 size=1 activation=linear [softmax]");
+  expect_same_predictions(cfg, expect_same_training(cfg));
+}
+
+TEST_F(Darknet, ResNeXtBlockAfterACrop) {
+  expect_same_training(write_cfg(
+      folder_,
+      "batch=6 learning_rate=0.05 [crop] crop_height=28 crop_width=28 "
+      "[convolutional] filters=8 size=4 stride=4 activation=tanh "
+      "[convolutional] filters=8 size=1 batch_normalize=1 activation=elu "
+      "[convolutional] filters=8 size=3 groups=4 pad=1 batch_normalize=1 activation=elu "
+      "[convolutional] filters=12 size=1 batch_normalize=1 activation=linear "
+      "[shortcut] from=-4 activation=tanh [connected] output=10 activation=linear [softmax]"));
+}
+
+TEST_F(Darknet, DenseNetWithUpsampling) {
+  expect_same_training(write_cfg(
+      folder_,
+      "batch=5 learning_rate=0.05 "
+      "[convolutional] filters=3 size=2 stride=2 activation=tanh "
+      "[convolutional] filters=2 size=3 pad=1 batch_normalize=1 activation=elu [route] "
+      "layers=-1,-2 "
+      "[convolutional] filters=2 size=3 stride=2 pad=1 activation=tanh [upsample] scale=0.5 "
+      "[route] layers=-1,2,0 [activation] activation=tanh [maxpool] size=2 stride=2 "
+      "[connected] output=10 activation=linear [softmax]"));
+}
+
 TEST_F(Darknet, InferenceWithRollingStatisticsAndDropout) {
   const std::string cfg =
       write_cfg(folder_,

@@ -5,7 +5,7 @@
 #include "sw/devices/fp16/backend/lowering.h"
 #include "sw/devices/fp16/driver/engine.h"
 #include "sw/devices/fp16/driver/program.h"
-#include "sw/nn/layer_run.h"
+#include "sw/devices/fp16/rule.h"
 #include "sw/nn/layers/weighted.h"
 #include "sw/nn/runtime/registry.h"
 
@@ -45,15 +45,15 @@ class KeptProgram {
 
 class EngineLayer final : public WeightedLayer {
  public:
-  EngineLayer(const LayerSetup& setup, const RunContext& run, const Engine& engine,
+  EngineLayer(const LayerSetup& setup, const DeviceContext& device, const Engine& engine,
               const EngineLayer* linked_previous, bool linked_to_next)
-      : WeightedLayer(setup, run.arena),
+      : WeightedLayer(setup),
         engine_(engine),
-        arena_(run.arena),
-        host_(run.host),
+        arena_(device.arena),
+        device_(device),
         lowering_(setup, linked_previous != nullptr ? &linked_previous->lowering_ : nullptr,
                   linked_to_next, engine.infers_with_int8(), arena_),
-        loss_scale_(run.job.progress.layer_state[setup.index]),
+        loss_scale_(device.job.progress.layer_state[setup.index]),
         weights_(engine, arena_, Lowering::kWeightOperations),
         forward_(engine, arena_, lowering_.forward_operations()),
         gradients_(engine, arena_, use().backward ? lowering_.gradient_operations() : 0),
@@ -65,25 +65,23 @@ class EngineLayer final : public WeightedLayer {
   }
 
   /// The output is left unwritten if the next layer is linked, and takes the engine's copy.
-  Tensor forward(const Tensor& input, const Pass& pass) override {
+  void forward(const Pass& pass) override {
     choose_precision(pass.training);
-    apply_weights(input, output());
+    apply_weights(input(), output());
     if (!is_fused(spec())) {
       finish_forward(pass);
     }
-    return output();
   }
 
-  Tensor backward(const Tensor& input, const Tensor& delta, const Pass& /*pass*/) override {
+  void backward(const Pass& /*pass*/) override {
     if (!is_fused(spec())) {
-      begin_backward(delta);
+      begin_backward();
     }
-    add_weight_gradient(input, delta);
+    add_weight_gradient(input(), delta());
     if (input_delta()) {
-      propagate_delta(delta, input_delta());
+      propagate_delta(delta(), input_delta());
     }
     loss_scale_.follow(lowering_.largest_delta());
-    return input_delta();
   }
 
   void update(const Update& update) override {
@@ -133,21 +131,19 @@ class EngineLayer final : public WeightedLayer {
     const size_t scratch_floats = (program.scratch_bytes() + sizeof(float) - 1) / sizeof(float);
     const drivers::fp16::Outcome outcome = program.dispatch(arena_.scratch(scratch_floats));
     if (outcome.error == abi::fp16::Error::size) {
-      host_.fail(Status::refused,
-                 "layer %u is too large for the FP16 engine, whose limits are 2^28 elements in a "
-                 "tensor and 2^40 multiply-adds in a pass; try a smaller batch",
-                 index());
+      device_.fail(Status::refused, index(),
+                   "it is too large for the engine, whose limits are 2^28 elements in a tensor and "
+                   "2^40 multiply-adds in a pass; try a smaller batch");
     }
     if (outcome.error != abi::fp16::Error::none) {
-      host_.fail(Status::device_error, "the FP16 engine failed in layer %u: %s", index(),
-                 describe(outcome.error));
+      device_.fail(Status::device_error, index(), describe(outcome.error));
     }
     return !outcome.stopped;
   }
 
   const Engine& engine_;
   Arena& arena_;
-  Host& host_;
+  const DeviceContext& device_;
   Lowering lowering_;
   LossScale loss_scale_;
   KeptProgram weights_;
@@ -158,26 +154,27 @@ class EngineLayer final : public WeightedLayer {
   bool int8_weights_are_current_ = false;
 };
 
-Backend& make_fp16_backend(const RunContext& run) {
-  const auto& engine = run.arena.create<Engine>();
-  auto& layers = run.arena.create<LayerRun>(run.host);
-  const EngineLayer* linked_previous = nullptr;
-  for (uint32_t index = run.layers.first; index < run.layers.end; ++index) {
-    const LayerSetup setup = run.layer_setup(index);
-    if (run.draws_parameters(index)) {
-      draw_parameters(setup);
-    }
-    const bool linked_to_next =
-        index + 1 < run.layers.end && are_linked(setup.spec, run.job.network.layers[index + 1]);
-    auto& layer =
-        run.arena.create<EngineLayer>(setup, run, engine, linked_previous, linked_to_next);
-    layers.append(layer);
-    linked_previous = linked_to_next ? &layer : nullptr;
-  }
-  return layers;
-}
+class EngineBackend final : public Backend {
+ public:
+  explicit EngineBackend(const DeviceContext& device) : device_(device) {}
 
-const BackendRegistration kFp16Registration(plan::Device::fp16, make_fp16_backend);
+  Layer& make_layer(const LayerSetup& setup) override {
+    const uint32_t next = setup.index + 1;
+    const bool linked_to_next = next < device_.job.network.layer_count && device_.has_layer(next) &&
+                                is_linked_to_next(device_.job.network, setup.index);
+    auto& layer = device_.arena.create<EngineLayer>(setup, device_, engine_, linked_previous_,
+                                                    linked_to_next);
+    linked_previous_ = linked_to_next ? &layer : nullptr;
+    return layer;
+  }
+
+ private:
+  const DeviceContext& device_;
+  Engine engine_;
+  const EngineLayer* linked_previous_ = nullptr;
+};
+
+const BackendRegistration kFp16("fp16", plan::kFp16Rule, backend<EngineBackend>);
 
 }  // namespace
 }  // namespace edgevp::nn::fp16

@@ -28,12 +28,18 @@ std::optional<engine::Activation> engine_activation(const plan::Layer& layer) {
       return engine::Activation::relu;
     case plan::Activation::leaky:
     case plan::Activation::relie:
+    case plan::Activation::leaky_by:
       return engine::Activation::leaky;
     case plan::Activation::logistic:
       return engine::Activation::logistic;
     default:
       return std::nullopt;
   }
+}
+
+float slope_of(const plan::Layer& layer) {
+  using enum plan::Activation;
+  return layer.activation == leaky_by ? layer.alpha : layer.activation == relie ? 0.01F : 0.1F;
 }
 
 uint32_t groups_of(const plan::Layer& layer) {
@@ -49,11 +55,19 @@ engine::Windows windows_of(const plan::Layer& layer, uint32_t batch, bool linked
                                     in.channels, narrow(in.height), narrow(in.width)}
                   : engine::Windows{batch, 1, 1, in.size()};
   }
-  const uint16_t size = narrow(layer.size);
-  const uint16_t stride = narrow(layer.stride);
-  const uint16_t pad = narrow(layer.padding);
-  return {batch, in.height, in.width, in.channels / layer.groups, size, size, stride, stride, pad,
-          pad,   pad,       pad};
+  const auto [rows, columns] = plan::window_of(layer);
+  return {batch,
+          in.height,
+          in.width,
+          in.channels / layer.groups,
+          narrow(rows.size),
+          narrow(columns.size),
+          narrow(rows.stride),
+          narrow(columns.stride),
+          narrow(rows.before),
+          narrow(columns.before),
+          narrow(rows.after + rows.overhang),
+          narrow(columns.after + columns.overhang)};
 }
 
 /// Memory for the engine alone. An earlier use as scratch may have left dirty lines in it.
@@ -75,20 +89,28 @@ bool is_fused(const plan::Layer& layer) {
   return engine_activation(layer).has_value();
 }
 
-bool are_linked(const plan::Layer& layer, const plan::Layer& next) {
+bool is_linked_to_next(const plan::Network& network, uint32_t index) {
+  const plan::Layer& layer = network.layers[index];
+  const plan::Layer& next = network.layers[index + 1];
+  for (uint32_t reader = index + 1; reader < network.layer_count; ++reader) {
+    if ((std::ranges::count(network.sources(reader), index) != 0) != (reader == index + 1)) {
+      return false;
+    }
+  }
   return is_fused(layer) && groups_of(layer) == 1 && groups_of(next) == 1 &&
+         next.input == layer.output && next.repeats == layer.repeats &&
          std::max(next.input.height, next.input.width) <= UINT16_MAX;
 }
 
 Lowering::Lowering(const LayerSetup& setup, const Lowering* previous, bool linked_to_next,
                    bool infers_with_int8, Arena& arena)
     : parameters_(Parameters::at(setup.parameters, setup.spec)),
-      updates_(Parameters::at(setup.momentum, setup.spec)),
+      updates_(Parameters::of_updates(setup.momentum, setup.spec)),
       batch_(setup.use.batch),
       groups_(groups_of(setup.spec)),
       fused_(is_fused(setup.spec)),
       activation_(engine_activation(setup.spec).value_or(engine::Activation::linear)),
-      slope_(setup.spec.activation == plan::Activation::relie ? 0.01F : 0.1F),
+      slope_(slope_of(setup.spec)),
       windows_(windows_of(setup.spec, batch_, previous != nullptr)),
       linked_to_previous_(previous != nullptr),
       linked_to_next_(linked_to_next) {
@@ -188,26 +210,32 @@ void Lowering::write_gradients(Program& program, const Tensor& delta, float loss
   }
 
   const size_t group_weights = size_t{filters()} * depth();
-  program.add_output(updates_.weights, groups_ * group_weights * sizeof(float));
-  if (fused_) {
+  const bool learns_biases = fused_ && updates_.biases != nullptr;
+  if (updates_.weights != nullptr) {
+    program.add_output(updates_.weights, groups_ * group_weights * sizeof(float));
+  }
+  if (learns_biases) {
     program.add_output(updates_.biases, groups_ * filters() * sizeof(float));
   }
   for (uint32_t group = 0; group < groups_; ++group) {
-    Descriptor gradient{.opcode = Opcode::multiply,
-                        .flags = engine::kFlagAccumulate,
-                        .alpha = 1 / loss_scale,
-                        .m = depth(),
-                        .n = filters(),
-                        .k = rows(),
-                        .a = by_windows(input_, group),
-                        .b = by_rows(delta_, group),
-                        .c = {.address = bus_address(updates_.weights + group * group_weights),
-                              .type = Type::fp32,
-                              .layout = engine::Layout::columns},
-                        .windows = windows_};
+    Descriptor gradient{
+        .opcode = Opcode::multiply,
+        .flags = engine::kFlagAccumulate,
+        .alpha = 1 / loss_scale,
+        .m = depth(),
+        .n = filters(),
+        .k = rows(),
+        .a = by_windows(input_, group),
+        .b = by_rows(delta_, group),
+        .c = {.address = bus_address(updates_.weights) + group * group_weights * sizeof(float),
+              .type = Type::fp32,
+              .layout = engine::Layout::columns},
+        .windows = windows_};
     gradient.a.layout = is_pointwise() ? engine::Layout::columns : engine::Layout::window_columns;
-    program.add(gradient);
-    if (fused_) {
+    if (updates_.weights != nullptr) {
+      program.add(gradient);
+    }
+    if (learns_biases) {
       gradient.m = 1;
       gradient.a = {.type = Type::fp16, .layout = engine::Layout::ones};
       gradient.c.address = bus_address(updates_.biases + group * filters());
@@ -248,7 +276,8 @@ uint32_t Lowering::slices() const {
 
 /// Each pixel is then a window, and the images are the matrix as they lie.
 bool Lowering::is_pointwise() const {
-  return windows_.taps() == 1 && windows_.stride_height == 1 && windows_.pad_top == 0;
+  return windows_.taps() == 1 && windows_.stride_height * windows_.stride_width == 1 &&
+         windows_.pad_top + windows_.pad_left + windows_.pad_bottom + windows_.pad_right == 0;
 }
 
 int8_t* Lowering::packed_slice(uint32_t group, uint32_t slice) const {

@@ -17,7 +17,7 @@ using drivers::fp16::Program;
 bool is_fused(const plan::Layer& layer);
 
 /// Whether the tensors between two neighbours on the engine stay in its layout and precision.
-bool are_linked(const plan::Layer& layer, const plan::Layer& next);
+bool is_linked_to_next(const plan::Network& network, uint32_t index);
 
 /// Owns the engine's copies of a layer's tensors, and writes the programs that use them.
 ///

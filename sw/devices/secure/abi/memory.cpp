@@ -2,44 +2,54 @@
 
 #include <algorithm>
 
+#include "sw/devices/secure/abi/part.h"
 #include "sw/plan/parameters.h"
+#include "sw/plan/tensor_plan.h"
 
-namespace edgevp::plan {
+namespace edgevp::abi::secure {
 
-SecureLayerBytes secure_layer_bytes(const Layer& layer, const LayerUse& use) {
-  const uint64_t parameters = block_bytes(sizeof(float) * parameter_layout(layer).count);
-  return {parameters, use.training ? parameters : 0, layer_bytes(layer, use)};
+using plan::block_bytes;
+
+uint64_t state_floats(const plan::Network& network, uint32_t index, bool training) {
+  const plan::Layer& layer = network.layers[index];
+  return training && plan::learnt_count(layer) != 0
+             ? plan::state_arrays(network.schedule.optimizer) * plan::parameter_layout(layer).count
+             : 0;
 }
 
-void SecureBudget::add(const Layer& layer, const LayerUse& use) {
-  const uint64_t inputs = uint64_t{layer.input.size()} * use.batch;
-  layer_bytes_ += secure_layer_bytes(layer, use).total();
-  scratch_bytes_ = std::max(scratch_bytes_, scratch_bytes(layer, use));
-  input_ = input_ != 0 ? input_ : inputs;
-  output_ = uint64_t{layer.output.size()} * use.batch;
-  loss_input_ = use.training && layer.has_loss() ? inputs : loss_input_;
-  takes_delta_ = use.backward;
+LayerNeed layer_need(const plan::Network& network, uint32_t index, bool training) {
+  const plan::Layer& layer = network.layers[index];
+  return {block_bytes(sizeof(float) * plan::parameter_layout(layer).count),
+          block_bytes(sizeof(float) * state_floats(network, index, training)),
+          block_bytes(plan::kLayerObjectBytes) +
+              block_bytes(sizeof(uint32_t) * plan::layer_memory(layer, {}).taps)};
 }
 
-SecureBuffers SecureBudget::buffers(bool ends_network) const {
-  return {.input = input_,
-          .output_delta = takes_delta_ && !ends_network ? output_ : 0,
-          .truth = ends_network ? output_ : loss_input_};
-}
-
-uint64_t SecureBudget::shared_bytes(bool ends_network) const {
-  const auto bytes = [](uint64_t floats) { return block_bytes(sizeof(float) * floats); };
-  const SecureBuffers held = buffers(ends_network);
-  return bytes(held.input) + bytes(held.output_delta) + bytes(held.truth) +
-         std::max({scratch_bytes_, bytes(input_), bytes(output_), bytes(held.truth)});
-}
-
-uint64_t secure_bytes(const Network& network, LayerRange layers, bool training) {
-  SecureBudget budget;
-  for (uint32_t index = layers.first; index < layers.end; ++index) {
-    budget.add(network.layers[index], layer_use(network, index, training));
+PartNeed part_need(const plan::Network& network, const plan::LayerSet& part, bool training,
+                   Wire wire) {
+  const plan::LayerUses uses = plan::layer_uses(network, training);
+  const plan::TensorPlan tensors(network, uses, part);
+  PartNeed need{.tensors = block_bytes(tensors.bytes()) +
+                           block_bytes(sizeof(Run) * count_runs(network, part))};
+  const auto make_room = [&](uint64_t floats) {
+    need.scratch_floats = std::max(need.scratch_floats, floats);
+  };
+  for_each_tensor(network, part, [&](uint32_t index) {
+    const plan::Layer& layer = network.layers[index];
+    need.layers += layer_need(network, index, training).total();
+    need.truth_floats = training && layer.has_loss() ? network.floats(index) : need.truth_floats;
+    make_room(plan::layer_memory(layer, uses[index]).scratch);
+  });
+  if (ends_network(network, part)) {
+    need.truth_floats = network.floats(network.layer_count - 1);
+    make_room(need.truth_floats);  // for the top classes
   }
-  return budget.total_bytes(layers.end == network.layer_count);
+  if (wire == Wire::darknetz) {
+    make_room(need.truth_floats);
+    for_each_tensor(network, tensors.crossing_outputs(),
+                    [&](uint32_t index) { make_room(network.floats(index)); });
+  }
+  return need;
 }
 
-}  // namespace edgevp::plan
+}  // namespace edgevp::abi::secure

@@ -1,53 +1,44 @@
+/// The secure heap that a part of a network needs. The secure application checks it before it
+/// allocates, and the host predicts with it.
 #pragma once
 
 #include <cstdint>
 
 #include "sw/plan/memory.h"
 
-/// The secure heap that a run of layers needs. The secure application checks each layer against it
-/// before it allocates, and the host predicts with it.
-namespace edgevp::plan {
+namespace edgevp::abi::secure {
 
-struct SecureLayerBytes {
+/// The bytes that a layer shares with no other.
+struct LayerNeed {
   uint64_t parameters = 0;
-  uint64_t momentum = 0;
-  uint64_t tensors = 0;  ///< Its output and deltas, and the layer's own object.
+  uint64_t state = 0;  ///< The optimizer's.
+  uint64_t object = 0;
 
-  uint64_t total() const { return parameters + momentum + tensors; }
+  uint64_t total() const { return parameters + state + object; }
 };
 
-SecureLayerBytes secure_layer_bytes(const Layer& layer, const LayerUse& use);
+LayerNeed layer_need(const plan::Network& network, uint32_t index, bool training);
 
-/// The secure copies of what the normal world sends, in floats.
-struct SecureBuffers {
-  uint64_t input = 0;
-  uint64_t output_delta = 0;
-  uint64_t truth = 0;
-};
+/// Floats of the optimizer's state; a layer that learns nothing has none.
+uint64_t state_floats(const plan::Network& network, uint32_t index, bool training);
 
-/// Adds up a run, layer by layer.
-class SecureBudget {
- public:
-  void add(const Layer& layer, const LayerUse& use);
+/// Which commands carry the tensors. DarkneTZ's need room to reorder them.
+enum class Wire { graph, darknetz };
 
-  uint64_t layer_bytes() const { return layer_bytes_; }
-  SecureBuffers buffers(bool ends_network) const;
-  /// The buffers, and the scratch area, through which tensors also pass on their way in and out.
-  uint64_t shared_bytes(bool ends_network) const;
-  uint64_t total_bytes(bool ends_network) const {
-    return layer_bytes() + shared_bytes(ends_network);
+struct PartNeed {
+  uint64_t layers = 0;   ///< The sum of each one's own bytes.
+  uint64_t tensors = 0;  ///< Outputs and deltas by their lifetimes, and the list of runs.
+  uint64_t truth_floats = 0;
+  uint64_t scratch_floats = 0;
+
+  /// `secure.memory` must be at least this.
+  uint64_t total() const {
+    return layers + tensors + plan::block_bytes(sizeof(float) * truth_floats) +
+           plan::block_bytes(sizeof(float) * scratch_floats);
   }
-
- private:
-  uint64_t layer_bytes_ = 0;
-  uint64_t scratch_bytes_ = 0;
-  uint64_t input_ = 0;
-  uint64_t output_ = 0;
-  uint64_t loss_input_ = 0;
-  bool takes_delta_ = false;
 };
 
-/// `secure.memory` must be at least this for the layers to be secure.
-uint64_t secure_bytes(const Network& network, LayerRange layers, bool training);
+PartNeed part_need(const plan::Network& network, const plan::LayerSet& part, bool training,
+                   Wire wire = Wire::graph);
 
-}  // namespace edgevp::plan
+}  // namespace edgevp::abi::secure

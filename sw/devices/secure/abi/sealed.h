@@ -17,7 +17,7 @@ namespace edgevp::abi::sealed {
 
 inline constexpr std::uint16_t kVersion = 1;
 
-/// Sealed by a run that ends the network. Only such a run may load it, or the rule that the output
+/// Sealed for one of `concealed_layers`. Only such a layer may load it, or the rule that the output
 /// stays secret could be undone by saving, starting again and loading.
 inline constexpr std::uint16_t kConcealed = 1;
 

@@ -39,6 +39,13 @@ enum class Command : std::uint32_t {
   report_loss = 36,
   add_error = 37,
   report_rmse = 38,
+
+  make_graph = 39,
+  add_layer = 40,
+  put_tensor = 41,
+  get_tensor = 42,
+  run_forward = 43,
+  run_backward = 44,
 };
 
 /// Set in the id of an answer.
@@ -217,6 +224,33 @@ struct ReportRmse {
   std::uint64_t values;
 };
 
+struct MakeGraph {
+  std::uint32_t version;  ///< `abi::job::kVersion`, which fixes the layout of a `plan::Layer`.
+  std::uint32_t flags;    ///< `Configure::kTraining` and `kMarkLayers`.
+  std::uint32_t layers;   ///< Of the whole network.
+  std::uint32_t batch, channels, height, width, mixes_samples, optimizer;
+  std::uint64_t seed, first_pass;
+};
+
+/// Then a `plan::Layer`.
+struct AddLayer {
+  std::uint32_t is_secure;
+};
+
+/// Then a large buffer, in both PUT_TENSOR and GET_TENSOR.
+struct TensorName {
+  enum Kind : std::uint32_t { output, delta, truth };
+
+  Kind kind;
+  std::uint32_t layer;  ///< Or `plan::kNetworkInput`.
+  std::uint32_t unused;
+};
+
+/// For RUN_FORWARD and RUN_BACKWARD.
+struct RunLayers {
+  std::uint32_t first_layer, train;
+};
+
 /// What an answer of out_of_memory holds.
 struct Shortage {
   std::uint64_t needed, capacity;
@@ -228,5 +262,7 @@ struct Message {
 };
 
 #pragma pack(pop)
+
+static_assert(sizeof(TensorName) <= sizeof(TransWei), "it must fit the payload");
 
 }  // namespace edgevp::abi::secure

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "sw/abi/memory_map.h"
+#include "sw/devices/secure/abi/part.h"
 #include "sw/plan/network.h"
 
 namespace edgevp::abi::secure {
@@ -39,7 +40,9 @@ struct Statistics {
   std::uint64_t peak_bytes = 0;
   std::uint32_t first_layer = 0;
   std::uint32_t layers = 0;
-  std::array<std::uint64_t, plan::kMaxLayers> layer_bytes{};  ///< From the run's first layer.
+  /// From the first secure layer to the last; zero for those between that are not secure.
+  std::array<std::uint64_t, plan::kMaxLayers> layer_bytes{};
+  std::array<Crossing, plan::kMaxLayers + 1> crossings{};  ///< By the tensor's layer.
 };
 
 /// Function identifiers of the SMC calling convention. Any other gets kUnknownCall.

@@ -19,7 +19,7 @@ Status Passes::print_loss(Request& request) {
   if (network_.loss_layers() == 0) {
     return Status::ok;  // DarkneTZ sends the command whatever the partition
   }
-  const float loss = network_.layers().take_cost(0) /
+  const float loss = network_.graph().take_cost(network_.all_layers(), 0) /
                      (static_cast<float>(fields.passes) * static_cast<float>(fields.batch) *
                       static_cast<float>(network_.loss_layers()));
   const float average = 0.9F * average_loss_.value_or(loss) + 0.1F * loss;
@@ -34,7 +34,8 @@ Status Passes::take_cost(Request& request) {
   if (network_.ends_network()) {
     return Status::not_permitted;
   }
-  request.write(network_.layers().take_cost(request.read<abi::secure::TakeCost>().total));
+  request.write(network_.graph().take_cost(network_.all_layers(),
+                                           request.read<abi::secure::TakeCost>().total));
   return Status::ok;
 }
 
@@ -45,7 +46,7 @@ Status Passes::report_loss(Request& request) {
   if (!(fields.divisor >= 1)) {
     return Status::bad_argument;
   }
-  const float cost = network_.layers().take_cost(fields.earlier_cost);
+  const float cost = network_.graph().take_cost(network_.all_layers(), fields.earlier_cost);
   if (!(fabsf(fields.earlier_cost) < kLargestEarlierCost) || __builtin_isfinite(cost) == 0) {
     return Status::not_finite;
   }
@@ -54,7 +55,7 @@ Status Passes::report_loss(Request& request) {
 }
 
 Status Passes::add_error(Request& request) {
-  if (!network_.ends_network() || stage_ == Stage::idle || !has_truth_) {
+  if (!network_.ends_network() || !has_output() || !has_truth_) {
     return Status::bad_order;
   }
   constexpr std::size_t kScales = sizeof(abi::secure::AddError);

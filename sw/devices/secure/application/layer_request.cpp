@@ -1,6 +1,8 @@
 #include "sw/devices/secure/application/layer_request.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <cstring>
 #include <string_view>
 
 #include "sw/plan/names.h"
@@ -137,6 +139,32 @@ std::optional<LayerRequest> read_layer_request(const Request& request) {
     default:
       return std::nullopt;
   }
+}
+
+Status read_graph_layer(const Request& request, plan::Layer& layer) {
+  using plan::Layer;
+  constexpr std::size_t kBuffer = sizeof(message::AddLayer);
+  static_assert(sizeof layer <= message::kSmallBuffer);
+  if (request.buffer_bytes(kBuffer) != sizeof layer) {
+    return Status::bad_length;
+  }
+  std::uint8_t bytes[sizeof layer];
+  request.read_buffer(bytes, kBuffer, sizeof bytes);
+
+  // A bool must be 0 or 1 before it is read as one. Those of a layer lie side by side.
+  bool is_valid =
+      std::all_of(bytes + offsetof(Layer, batch_normalize), bytes + offsetof(Layer, input),
+                  [](std::uint8_t byte) { return byte <= 1; });
+  for (std::size_t tie = 0; tie < layer.ties.size(); ++tie) {
+    is_valid &=
+        bytes[offsetof(Layer, ties) + tie * sizeof(plan::Tie) + offsetof(plan::Tie, is_set)] <= 1;
+  }
+  static_assert(offsetof(Layer, flips) + 1 == offsetof(Layer, input), "no padding to check");
+  if (!is_valid) {
+    return Status::bad_argument;
+  }
+  std::memcpy(&layer, bytes, sizeof layer);
+  return Status::ok;
 }
 
 }  // namespace edgevp::secure

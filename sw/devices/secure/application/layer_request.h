@@ -19,4 +19,7 @@ struct LayerRequest {
 /// Nothing if the command does not make a layer.
 std::optional<LayerRequest> read_layer_request(const Request& request);
 
+/// The layer of ADD_LAYER, with any values in its numbers, and still to be resolved.
+Status read_graph_layer(const Request& request, plan::Layer& layer);
+
 }  // namespace edgevp::secure

@@ -18,23 +18,27 @@ std::byte* bytes_of(float* values) {
 
 Status ParameterPort::find(std::int32_t layer, char letter, std::int32_t count,
                            Array& array) const {
-  const auto index = static_cast<std::uint32_t>(layer);
-  if (index >= network_.entries().size()) {
+  const Design& design = network_.design();
+  const std::uint32_t index = static_cast<std::uint32_t>(layer) + design.origin;
+  if (layer < 0 || index >= design.network.layer_count || !design.part[index]) {
     return Status::bad_argument;
   }
-  const Network::Entry& entry = network_.entries()[index];
-  const plan::Extent extent = plan::array_extent(entry.layer->spec(), letter);
-  float* const base = plan::is_momentum(letter) ? entry.momentum : entry.parameters;
-  if (extent.count == 0 || base == nullptr) {
+  const plan::Layer& spec = design.network.layers[index];
+  const plan::Extent extent = plan::array_extent(spec, letter);
+  const std::optional<std::uint32_t> state = plan::state_array_of(letter);
+  float* const base = state ? network_.entry(index).state : network_.entry(index).parameters;
+  if (extent.count == 0 || base == nullptr ||
+      state.value_or(0) >= plan::state_arrays(design.network.schedule.optimizer)) {
     return Status::bad_argument;
   }
   if (static_cast<std::uint64_t>(count) != extent.count) {
     return Status::bad_length;
   }
   array = {.slot = static_cast<std::uint32_t>(index * kLetters.size() + kLetters.find(letter)),
-           .layer = &entry.layer->spec(),
-           .name = {entry.layer->index(), static_cast<std::uint32_t>(letter), extent.count},
-           .values = base + extent.offset};
+           .layer = &spec,
+           .name = {design.whole_index(index), static_cast<std::uint32_t>(letter), extent.count},
+           .values = base + state.value_or(0) * plan::parameter_layout(spec).count + extent.offset,
+           .is_concealed = network_.conceals(index)};
   return Status::ok;
 }
 
@@ -109,7 +113,7 @@ Status ParameterPort::load_sealed(const Request& request, const Fragment& fragme
     if (context.version != sealed::kVersion) {
       return Status::unsupported;
     }
-    if ((context.flags & sealed::kConcealed) != 0 && !network_.ends_network()) {
+    if ((context.flags & sealed::kConcealed) != 0 && !array.is_concealed) {
       return Status::not_permitted;
     }
     set_torn(array, true);
@@ -136,7 +140,7 @@ Status ParameterPort::save(Request& request) {
   sealed::ChunkContext& context = chunk_.context;
   if (fragment.is_first()) {
     context = {.array = array.name};
-    context.flags = network_.ends_network() ? sealed::kConcealed : 0;
+    context.flags = array.is_concealed ? sealed::kConcealed : 0;
   }
   chunk_.header = {.flags = context.flags};
   std::memcpy(chunk_.text, bytes_of(array.values) + context.text_offset(), context.text_bytes());

@@ -13,7 +13,7 @@ namespace edgevp::secure {
 /// TRANS_WEI and SAVE_WEI. Parameters come in plain or sealed, and leave only sealed.
 ///
 /// An array is loaded in place, as a second copy might not fit. From its first fragment to its last
-/// it is torn, and while any array is torn the run neither computes nor saves.
+/// it is torn, and while any array is torn the part neither computes nor saves.
 class ParameterPort {
  public:
   ParameterPort(Network& network, Transfer& transfer, Services& services)
@@ -26,13 +26,14 @@ class ParameterPort {
 
  private:
   struct Array {
-    std::uint32_t slot = 0;  ///< A number of its own among all the arrays of the run.
+    std::uint32_t slot = 0;  ///< A number of its own among all the arrays of the part.
     const plan::Layer* layer = nullptr;
     abi::sealed::ArrayName name;
     float* values = nullptr;
+    bool is_concealed = false;
   };
 
-  static constexpr std::string_view kLetters = "bwsmvBWS";
+  static constexpr std::string_view kLetters = "bwsmvBWSCXTDYU";
 
   Status find(std::int32_t layer, char letter, std::int32_t count, Array& array) const;
   void load_transposed(const Request& request, const Fragment& fragment, const Array& array);

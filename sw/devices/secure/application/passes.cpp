@@ -1,222 +1,207 @@
 #include "sw/devices/secure/application/passes.h"
 
-#include <cstring>
+#include <algorithm>
 
 #include "sw/nn/kernels/copy.h"
-#include "sw/nn/scoring.h"
 
 namespace edgevp::secure {
 
-namespace message = abi::secure;
+namespace wire = abi::secure;
+using wire::TensorName;
 
 namespace {
 
-constexpr std::size_t kSecondBuffer = sizeof(message::SmallBuffer);
+constexpr std::size_t kTensorBuffer = sizeof(TensorName);
 
-std::size_t sample_bytes(const nn::Tensor& tensor) {
-  return sizeof(float) * tensor.shape.size();
+std::uint32_t subject_of(const TensorName& name) {
+  return 3 * name.layer + name.kind;
 }
 
-bool is_whole_samples(std::uint32_t bytes, const nn::Tensor& tensor, std::uint32_t most) {
-  return bytes % sample_bytes(tensor) == 0 && bytes / sample_bytes(tensor) <= most;
+bool is_valid(const TensorName& name) {
+  return name.kind <= TensorName::truth && name.layer <= plan::kNetworkInput;
+}
+
+void add_fragment(const Request& request, const Fragment& fragment, float* sums) {
+  constexpr std::size_t kPiece = 1024;
+  float piece[kPiece + plan::kBlockSlack / sizeof(float)]{};
+  for (std::size_t from = 0; from < fragment.bytes; from += kPiece * sizeof(float)) {
+    const std::size_t bytes = std::min(kPiece * sizeof(float), fragment.bytes - from);
+    request.read_buffer(piece, kTensorBuffer, bytes, from);
+    nn::add_to(sums + from / sizeof(float), piece, bytes / sizeof(float));
+  }
 }
 
 }  // namespace
 
-nn::Tensor Passes::staging_for(const nn::Tensor& tensor) {
-  return {network_.arena().scratch(tensor.size()), tensor.shape, tensor.batch, nn::Layout::nchw};
+void Passes::mark_handover(nn::Phase phase, std::uint32_t layer) {
+  marker_.mark(phase, static_cast<int>(network_.design().whole_index(layer)), true);
 }
 
-Status Passes::receive(const Request& request, std::size_t position, const Fragment& fragment,
-                       std::uint32_t capacity, const nn::Tensor& tensor) {
-  if (const Status status = transfer_.admit(request.command(), fragment, capacity);
-      status != Status::ok) {
-    return status;
-  }
-  const nn::Tensor staging = staging_for(tensor);
-  request.read_buffer(staging.data + fragment.offset / sizeof(float), position, fragment.bytes);
-  if (fragment.is_last()) {
-    const std::size_t given = fragment.total / sizeof(float);
-    nn::fill(staging.data + given, staging.size() - given, 0);
-    nn::convert(staging, tensor);
-  }
-  return Status::ok;
+bool Passes::can_start(bool training) const {
+  return !training || (network_.can_train() && (network_.loss_layers() == 0 || has_truth_));
 }
 
-Status Passes::admit_outgoing(Request& request, std::size_t position, const nn::Tensor& tensor,
-                              Fragment& fragment) {
-  std::uint32_t total = request.total() != 0 ? request.total() : request.buffer_bytes(position);
-  total = total != 0 ? total : samples_ * sample_bytes(tensor);
-  if (!is_whole_samples(total, tensor, samples_)) {
-    return Status::bad_length;
-  }
-  request.set_total(total);
-  fragment = Fragment::outgoing(request, total);
-  return transfer_.admit(request.command(), fragment, message::kSmallBuffer);
-}
-
-void Passes::send_staged(Request& request, std::size_t position, const Fragment& fragment,
-                         const nn::Tensor& tensor) {
-  request.write_buffer(position, staging_for(tensor).data + fragment.offset / sizeof(float),
-                       fragment.bytes);
-}
-
-void Passes::mark_handover(nn::Phase phase, const Network::Entry& entry) {
-  marker_.mark(phase, static_cast<int>(entry.layer->index()), true);
-}
-
-Status Passes::receive_truth(Request& request) {
-  const nn::Tensor& truth = network_.truth();
-  if (!truth) {
-    return Status::bad_order;
-  }
-  const Fragment fragment = Fragment::incoming(request, request.buffer_bytes());
-  if (fragment.total != truth.bytes()) {
-    return Status::bad_length;
-  }
-  const Status status = receive(request, 0, fragment, message::kSmallBuffer, truth);
-  has_truth_ = has_truth_ || (status == Status::ok && fragment.is_last());
-  return status;
-}
-
-Status Passes::forward(Request& request) {
-  const nn::Tensor& input = network_.input();
-  const bool training = request.read<message::Mode>(sizeof(message::LargeBuffer)).train != 0;
-  if (training && (!network_.can_train() || (network_.loss_layers() != 0 && !has_truth_))) {
-    return Status::bad_order;
-  }
-  const Fragment fragment = Fragment::incoming(request, request.buffer_bytes());
-  if (training ? fragment.total != input.bytes()
-               : !is_whole_samples(fragment.total, input, input.batch)) {
-    return Status::bad_length;
-  }
-  const Status status = receive(request, 0, fragment, message::kLargeBuffer, input);
-  if (status != Status::ok || !fragment.is_last()) {
-    return status;
-  }
-
-  samples_ = fragment.total / sample_bytes(input);
+void Passes::start_pass(bool training, std::uint32_t samples) {
+  progress_ = {};
+  samples_ = samples;
   pass_ = {.training = training,
-           .index = network_.settings().first_pass + training_passes_,
+           .index = network_.design().first_pass + training_passes_,
            .truth = training ? network_.truth() : nn::Tensor{}};
   training_passes_ += training ? 1 : 0;
   marker_.set_stage(training ? abi::monitor::Stage::train : abi::monitor::Stage::evaluate);
-  output_ = network_.layers().forward(input, pass_);
-  mark_handover(nn::Phase::forward, network_.entries().back());
-  stage_ = training ? Stage::forwarded : Stage::inferred;
-  return Status::ok;
 }
 
-Status Passes::send_output(Request& request) {
-  if (network_.ends_network()) {
+void Passes::step_forward() {
+  const plan::LayerRange layers = network_.runs()[progress_.forward++].layers;
+  progress_.received.reset();
+  network_.graph().forward(layers, pass_);
+  mark_handover(nn::Phase::forward, layers.end - 1);
+  if (pass_.training && has_output()) {
+    network_.graph().clear_crossing_deltas();
+  }
+}
+
+const wire::Run* Passes::next_backward() const {
+  return has_output() && pass_.training && progress_.backward < progress_.forward
+             ? &network_.runs()[progress_.forward - 1 - progress_.backward]
+             : nullptr;
+}
+
+void Passes::step_backward() {
+  const plan::LayerRange layers = next_backward()->layers;
+  ++progress_.backward;
+  progress_.received.reset();
+  network_.graph().backward(layers, pass_);
+  mark_handover(nn::Phase::backward, layers.first);
+}
+
+Status Passes::find_incoming(const TensorName& name, nn::Tensor& tensor) const {
+  if (name.kind == TensorName::truth) {
+    tensor = network_.truth();
+    return tensor ? Status::ok : Status::bad_order;
+  }
+  const std::span runs = network_.runs();
+  const nn::Graph& graph = network_.graph();
+  const bool is_delta = name.kind == TensorName::delta;
+  const auto takes = [&](const wire::Run& run) {
+    return is_delta ? run.deltas_in[name.layer] : run.inputs[name.layer];
+  };
+  if (std::ranges::none_of(runs, takes)) {
     return Status::not_permitted;
   }
-  if (stage_ == Stage::idle || stage_ == Stage::backwarded) {
-    return Status::bad_order;
-  }
-  Fragment fragment;
-  const Status status = admit_outgoing(request, 0, output_, fragment);
+  tensor = is_delta ? graph.delta(name.layer) : graph.output(name.layer);
+  const bool is_due =
+      is_delta ? next_backward() != nullptr && takes(*next_backward())
+               : takes(runs.front()) || (!has_output() && takes(runs[progress_.forward]));
+  return is_due ? Status::ok : Status::bad_order;
+}
+
+Status Passes::put_tensor(Request& request) {
+  const auto name = request.read<TensorName>();
+  nn::Tensor tensor;
+  Status status = is_chain()       ? Status::bad_order
+                  : is_valid(name) ? find_incoming(name, tensor)
+                                   : Status::bad_argument;
+  const Fragment fragment = Fragment::incoming(request, request.buffer_bytes(kTensorBuffer));
   if (status == Status::ok) {
-    if (fragment.is_first()) {
-      nn::convert(output_, staging_for(output_));
-    }
-    send_staged(request, 0, fragment, output_);
+    status =
+        fragment.total == tensor.bytes()
+            ? transfer_.admit(request.command(), fragment, wire::kLargeBuffer, subject_of(name))
+            : Status::bad_length;
   }
-  return status;
-}
-
-Status Passes::send_top_classes(Request& request) {
-  if (stage_ == Stage::idle) {
-    return Status::bad_order;
-  }
-  Fragment fragment;
-  const Status status = admit_outgoing(request, 0, output_, fragment);
   if (status != Status::ok) {
     return status;
   }
-  if (fragment.is_first()) {
-    // The classes take the first words of the area; going backwards, none is lost before its turn.
-    const nn::Tensor one_hot = staging_for(output_);
-    auto* classes = reinterpret_cast<std::uint32_t*>(one_hot.data);
-    nn::top_classes(output_, classes);
-    for (std::uint32_t sample = one_hot.batch; sample-- > 0;) {
-      const std::uint32_t best = classes[sample];
-      std::memset(&one_hot.at(sample, 0), 0, sample_bytes(one_hot));
-      one_hot.at(sample, best) = 1;
-    }
+
+  float* const place = tensor.data + fragment.offset / sizeof(float);
+  if (name.kind == TensorName::delta) {
+    add_fragment(request, fragment, place);
+  } else {
+    request.read_buffer(place, kTensorBuffer, fragment.bytes);
   }
-  send_staged(request, 0, fragment, output_);
+  if (name.kind == TensorName::truth) {
+    has_truth_ = fragment.is_last();
+    return Status::ok;
+  }
+  if (name.kind == TensorName::output && progress_.forward != 0 &&
+      network_.runs().front().inputs[name.layer]) {
+    forget_pass();
+  }
+  progress_.received[name.layer] = fragment.is_last();
   return Status::ok;
 }
 
-Status Passes::receive_delta(Request& request) {
-  if (network_.ends_network()) {
+Status Passes::find_outgoing(const TensorName& name, nn::Tensor& tensor) const {
+  const std::span runs = network_.runs();
+  const nn::Graph& graph = network_.graph();
+  const bool is_delta = name.kind == TensorName::delta;
+  const auto gives = [&](const wire::Run& run) {
+    return is_delta ? run.deltas_out[name.layer] : run.outputs[name.layer];
+  };
+  if (name.kind == TensorName::truth || std::ranges::none_of(runs, gives)) {
     return Status::not_permitted;
   }
-  const nn::Tensor& delta = network_.output_delta();
-  if (!delta || (stage_ != Stage::forwarded && stage_ != Stage::has_delta)) {
-    return Status::bad_order;
-  }
-  // The first buffer may bring the output back, but the run has its own.
-  const std::uint32_t output_bytes = request.buffer_bytes();
-  const Fragment fragment = Fragment::incoming(request, request.buffer_bytes(kSecondBuffer));
-  if (fragment.total != delta.bytes() || (output_bytes != 0 && output_bytes != fragment.bytes)) {
-    return Status::bad_length;
-  }
-  const Status status = receive(request, kSecondBuffer, fragment, message::kSmallBuffer, delta);
-  if (status == Status::ok && fragment.is_last()) {
-    stage_ = Stage::has_delta;
-  }
-  return status;
+  tensor = is_delta ? graph.delta(name.layer) : graph.output(name.layer);
+  const bool is_due =
+      is_delta
+          ? progress_.backward != 0 && gives(runs[runs.size() - progress_.backward])
+          : progress_.backward == 0 && std::ranges::any_of(runs.first(progress_.forward), gives);
+  return is_due ? Status::ok : Status::bad_order;
 }
 
-Status Passes::backward(Request& request) {
-  const bool has_delta = stage_ == Stage::has_delta;
-  if (!has_delta && (stage_ != Stage::forwarded || network_.loss_layers() == 0)) {
-    return Status::bad_order;
+Status Passes::get_tensor(Request& request) {
+  const auto name = request.read<TensorName>();
+  nn::Tensor tensor;
+  Status status = is_chain()       ? Status::bad_order
+                  : is_valid(name) ? find_outgoing(name, tensor)
+                                   : Status::bad_argument;
+  const Fragment fragment = Fragment::outgoing(request, request.total(), wire::kLargeBuffer);
+  if (status == Status::ok) {
+    status =
+        fragment.total == tensor.bytes()
+            ? transfer_.admit(request.command(), fragment, wire::kLargeBuffer, subject_of(name))
+            : Status::bad_length;
   }
-  // The message may bring the input again, but the run has its own.
-  if (const Fragment fragment = Fragment::incoming(request, request.buffer_bytes());
-      fragment.total != 0) {
-    if (fragment.total != network_.input().bytes()) {
-      return Status::bad_length;
-    }
-    const Status status = transfer_.admit(request.command(), fragment, message::kSmallBuffer);
-    if (status != Status::ok || !fragment.is_last()) {
-      return status;
-    }
-  }
-  input_delta_ = network_.layers().backward(
-      network_.input(), has_delta ? network_.output_delta() : nn::Tensor{}, pass_);
-  mark_handover(nn::Phase::backward, network_.entries().front());
-  stage_ = Stage::backwarded;
-  return Status::ok;
-}
-
-Status Passes::send_input_delta(Request& request) {
-  if (stage_ != Stage::backwarded || !input_delta_) {
-    return Status::bad_order;
-  }
-  const bool wants_input = request.buffer_bytes() != 0;
-  Fragment fragment;
-  const Status status = admit_outgoing(request, kSecondBuffer, input_delta_, fragment);
   if (status != Status::ok) {
     return status;
   }
-  if (fragment.is_first()) {
-    nn::convert(input_delta_, staging_for(input_delta_));
-  }
-  send_staged(request, kSecondBuffer, fragment, input_delta_);
 
-  if (wants_input) {
-    const nn::Tensor& input = network_.input();
-    float values[message::kSmallBuffer / sizeof(float)];
-    for (std::size_t at = 0; at < fragment.bytes / sizeof(float); ++at) {
-      const std::size_t index = fragment.offset / sizeof(float) + at;
-      values[at] = input.at(index / input.shape.size(), index % input.shape.size());
-    }
-    request.write_buffer(0, values, fragment.bytes);
+  request.write_buffer(kTensorBuffer, tensor.data + fragment.offset / sizeof(float),
+                       fragment.bytes);
+  if (name.kind == TensorName::delta && fragment.is_last() && next_backward() != nullptr) {
+    nn::fill(tensor.data, tensor.size(), 0);
   }
+  return Status::ok;
+}
+
+Status Passes::run_forward(Request& request) {
+  const auto fields = request.read<wire::RunLayers>();
+  const std::span runs = network_.runs();
+  const bool starts = fields.first_layer == runs.front().layers.first;
+  if (is_chain() || (!starts && has_output())) {
+    return Status::bad_order;
+  }
+  const wire::Run& run = runs[starts ? 0 : progress_.forward];
+  const bool training = fields.train != 0;
+  if (fields.first_layer != run.layers.first || (run.inputs & ~progress_.received).any() ||
+      !(starts ? can_start(training) : training == pass_.training)) {
+    return Status::bad_order;
+  }
+  if (starts) {
+    start_pass(training, network_.design().network.batch);
+  }
+  step_forward();
+  return Status::ok;
+}
+
+Status Passes::run_backward(Request& request) {
+  const wire::Run* const run = next_backward();
+  if (is_chain() || run == nullptr ||
+      request.read<wire::RunLayers>().first_layer != run->layers.first ||
+      (run->deltas_in & ~progress_.received).any()) {
+    return Status::bad_order;
+  }
+  step_backward();
   return Status::ok;
 }
 
@@ -224,18 +209,24 @@ Status Passes::update(Request& request) {
   if (!network_.can_train()) {
     return Status::bad_order;
   }
-  const auto fields = request.read<message::Update>();
+  const auto fields = request.read<wire::Update>();
+  const plan::Optimizer optimizer = network_.design().network.schedule.optimizer;
+  const bool is_adam = plan::state_arrays(optimizer) > 1;
   if (fields.samples <= 0 ||
-      __builtin_isfinite(fields.learning_rate + fields.momentum + fields.decay) == 0) {
+      __builtin_isfinite(fields.learning_rate + fields.momentum + fields.decay) == 0 ||
+      (is_adam && (fields.step <= 0 || __builtin_isfinite(fields.b2 + fields.eps) == 0))) {
     return Status::bad_argument;
   }
   marker_.set_stage(abi::monitor::Stage::train);
-  network_.layers().update({.step = static_cast<std::uint32_t>(fields.step),
-                            .rate = fields.learning_rate,
-                            .momentum = fields.momentum,
-                            .decay = fields.decay,
-                            .samples = static_cast<std::uint32_t>(fields.samples)});
-  mark_handover(nn::Phase::update, network_.entries().back());
+  network_.graph().update({.step = static_cast<std::uint32_t>(fields.step),
+                           .rate = fields.learning_rate,
+                           .momentum = fields.momentum,
+                           .decay = fields.decay,
+                           .samples = static_cast<std::uint32_t>(fields.samples),
+                           .optimizer = optimizer,
+                           .square_momentum = fields.b2,
+                           .epsilon = fields.eps});
+  mark_handover(nn::Phase::update, network_.runs().back().layers.end - 1);
   forget_pass();
   return Status::ok;
 }

@@ -9,7 +9,7 @@
 
 namespace edgevp::secure {
 
-/// Names the run's work to the monitor port, if the client asked for that.
+/// Names the part's work to the monitor port, if the client asked for that.
 class LayerMarker final : public nn::Marker {
  public:
   explicit LayerMarker(Services& services) : services_(services) {}
@@ -29,24 +29,35 @@ class LayerMarker final : public nn::Marker {
   abi::monitor::Stage stage_ = abi::monitor::Stage::train;
 };
 
-/// The commands that compute on a complete network, and the order in which they may come.
-///
-/// A tensor on the wire has Darknet's layout. It gathers in the arena's scratch area, and reaches
-/// the layers only when it is whole.
+/// The commands that compute on a complete network, and the order in which they may come. A pass
+/// goes forwards through the runs, and in training then backwards.
 class Passes {
  public:
   Passes(Network& network, Transfer& transfer, Services& services, LayerMarker& marker)
-      : network_(network), transfer_(transfer), services_(services), marker_(marker) {}
+      : network_(network),
+        transfer_(transfer),
+        services_(services),
+        marker_(marker),
+        output_(network.output()) {}
 
+  // After MAKE_GRAPH. Tensors keep the core's layout, and are copied straight to their places.
+  Status put_tensor(Request& request);
+  Status get_tensor(Request& request);
+  Status run_forward(Request& request);
+  Status run_backward(Request& request);
+
+  // After MAKE_NETWORK. A tensor on the wire has Darknet's layout. It gathers in the arena's
+  // scratch area, and reaches the layers only when it is whole.
   Status receive_truth(Request& request);
   Status forward(Request& request);
   Status send_output(Request& request);
-  Status send_top_classes(Request& request);
   Status receive_delta(Request& request);
   Status backward(Request& request);
   Status send_input_delta(Request& request);
-  Status update(Request& request);
 
+  // After either.
+  Status update(Request& request);
+  Status send_top_classes(Request& request);
   Status print_loss(Request& request);
   Status take_cost(Request& request);
   Status report_loss(Request& request);
@@ -54,10 +65,26 @@ class Passes {
   Status report_rmse(Request& request);
 
   /// The parameters have changed, so the last pass cannot be taken further.
-  void forget_pass() { stage_ = Stage::idle; }
+  void forget_pass() { progress_ = {}; }
 
  private:
-  enum class Stage { idle, inferred, forwarded, has_delta, backwarded };
+  struct Progress {
+    std::uint32_t forward = 0;  ///< Runs done.
+    std::uint32_t backward = 0;
+    plan::LayerSet received;  ///< What has come whole for the next run.
+  };
+
+  bool is_chain() const { return network_.design().wire == abi::secure::Wire::darknetz; }
+  bool has_output() const { return progress_.forward == network_.runs().size(); }
+  /// Null if no run can go backwards now.
+  const abi::secure::Run* next_backward() const;
+  bool can_start(bool training) const;
+  void start_pass(bool training, std::uint32_t samples);
+  void step_forward();
+  void step_backward();
+  /// Finds the tensor that the client may now put, or get.
+  Status find_incoming(const abi::secure::TensorName& name, nn::Tensor& tensor) const;
+  Status find_outgoing(const abi::secure::TensorName& name, nn::Tensor& tensor) const;
 
   /// The scratch area, as the wire's form of `tensor`.
   nn::Tensor staging_for(const nn::Tensor& tensor);
@@ -69,19 +96,18 @@ class Passes {
                         Fragment& fragment);
   void send_staged(Request& request, std::size_t position, const Fragment& fragment,
                    const nn::Tensor& tensor);
-  void mark_handover(nn::Phase phase, const Network::Entry& entry);
+  void mark_handover(nn::Phase phase, std::uint32_t layer);
 
   Network& network_;
   Transfer& transfer_;
   Services& services_;
   LayerMarker& marker_;
-  Stage stage_ = Stage::idle;
+  nn::Tensor output_;
+  Progress progress_;
   bool has_truth_ = false;
   std::uint64_t training_passes_ = 0;
   std::uint32_t samples_ = 0;  ///< Of the last forward pass; inference may use less than a batch.
   nn::Pass pass_;
-  nn::Tensor output_;
-  nn::Tensor input_delta_;
   std::optional<float> average_loss_;
   double squared_error_ = 0;
 };

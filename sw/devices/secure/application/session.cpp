@@ -36,6 +36,14 @@ PassCommand pass_command(Command command) {
       return &Passes::add_error;
     case Command::report_rmse:
       return &Passes::report_rmse;
+    case Command::put_tensor:
+      return &Passes::put_tensor;
+    case Command::get_tensor:
+      return &Passes::get_tensor;
+    case Command::run_forward:
+      return &Passes::run_forward;
+    case Command::run_backward:
+      return &Passes::run_backward;
     default:
       return nullptr;
   }
@@ -43,13 +51,13 @@ PassCommand pass_command(Command command) {
 
 bool is_known(Command command) {
   return (command >= Command::make_network && command <= Command::make_avg) ||
-         (command >= Command::reset && command <= Command::report_rmse);
+         (command >= Command::reset && command <= Command::run_backward);
 }
 
 }  // namespace
 
-Session::Run::Run(Session& session, std::uint32_t layers, std::uint32_t batch)
-    : network(session.heap_, layers, batch, session.marker_),
+Session::Built::Built(Session& session)
+    : network(session.builder_->design(), session.builder_->need(), session.heap_, session.marker_),
       parameters(network, session.transfer_, session.services_),
       passes(network, session.transfer_, session.services_, session.marker_) {}
 
@@ -64,80 +72,81 @@ Status Session::handle(abi::secure::Message& message) {
     ++statistics_.refused_calls;
     transfer_.abandon();
   }
-  if (run_) {
-    statistics_.peak_bytes = std::max(statistics_.peak_bytes, run_->network.arena().peak_bytes());
+  if (built_) {
+    statistics_.peak_bytes = std::max(statistics_.peak_bytes, built_->network.arena().peak_bytes());
+  }
+  return status;
+}
+
+template <typename Fields>
+Status Session::start(const Request& request) {
+  const auto fields = request.read<Fields>();
+  const Status status = Builder::check(fields);
+  if (status == Status::ok) {
+    built_.reset();
+    builder_.emplace(fields, heap_.size());
   }
   return status;
 }
 
 Status Session::execute(Request& request) {
-  if (!is_known(request.command())) {
-    return Status::unknown_command;
-  }
-  if (request.command() == Command::make_network) {
-    return make_network(request);
-  }
-  if (request.command() == Command::reset) {
-    run_.reset();
-    return Status::ok;
-  }
-  return run_ ? execute_on(*run_, request) : Status::bad_order;
-}
-
-Status Session::make_network(const Request& request) {
-  const auto fields = request.read<abi::secure::MakeNetwork>();
-  const auto layers = static_cast<std::uint32_t>(fields.layers);
-  const auto batch = static_cast<std::uint32_t>(fields.batch);
-  if (layers == 0 || layers > plan::kMaxLayers || batch == 0 || batch > plan::kMaxBatch) {
-    return Status::bad_argument;
-  }
-  run_.emplace(*this, layers, batch);
-  marker_.enable(false);
-  return Status::ok;
-}
-
-Status Session::execute_on(Run& run, Request& request) {
-  if (const std::optional<LayerRequest> layer = read_layer_request(request)) {
-    return add_layer(run.network, *layer, request);
-  }
   switch (request.command()) {
-    case Command::workspace_network:
-      return Status::ok;  // and ignored: activations must not pass through normal memory
-    case Command::configure:
-      return run.network.configure(request.read<abi::secure::Configure>());
-    case Command::layer_rate:
-      return run.network.set_next_rate(request.read<abi::secure::LayerRate>().multiplier);
+    case Command::make_network:
+      return start<abi::secure::MakeNetwork>(request);
+    case Command::make_graph:
+      return start<abi::secure::MakeGraph>(request);
+    case Command::reset:
+      built_.reset();
+      builder_.reset();
+      return Status::ok;
     default:
       break;
   }
-  if (!run.network.is_complete()) {
+  if (!is_known(request.command())) {
+    return Status::unknown_command;
+  }
+  if (!builder_) {
     return Status::bad_order;
   }
+  if (const std::optional<LayerRequest> layer = read_layer_request(request)) {
+    return after_layer(builder_->add_to_chain(*layer), request);
+  }
+  switch (request.command()) {
+    case Command::add_layer:
+      return after_layer(builder_->add_to_graph(request), request);
+    case Command::workspace_network:
+      return Status::ok;  // and ignored: activations must not pass through normal memory
+    case Command::configure:
+      return builder_->configure(request.read<abi::secure::Configure>());
+    case Command::layer_rate:
+      return builder_->set_next_rate(request.read<abi::secure::LayerRate>().multiplier);
+    default:
+      return built_ ? execute_on(*built_, request) : Status::bad_order;
+  }
+}
+
+Status Session::execute_on(Built& built, Request& request) {
   if (request.command() == Command::trans_wei) {
-    const Status status = run.parameters.load(request);
+    const Status status = built.parameters.load(request);
     if (status == Status::ok) {
-      run.passes.forget_pass();
+      built.passes.forget_pass();
     }
     return status;
   }
-  if (run.parameters.has_torn_array()) {
+  if (built.parameters.has_torn_array()) {
     return Status::bad_order;
   }
   return request.command() == Command::save_wei
-             ? run.parameters.save(request)
-             : (run.passes.*pass_command(request.command()))(request);
+             ? built.parameters.save(request)
+             : (built.passes.*pass_command(request.command()))(request);
 }
 
-Status Session::add_layer(Network& network, const LayerRequest& layer, Request& request) {
-  std::uint64_t needed = 0;
-  const Status status = network.add_layer(layer, needed);
+Status Session::after_layer(Status status, Request& request) {
   if (status == Status::out_of_memory) {
-    request.write(abi::secure::Shortage{needed, heap_.size()});
-  } else if (status == Status::ok) {
-    marker_.enable(network.has_flag(abi::secure::Configure::kMarkLayers));
-    statistics_.first_layer = network.settings().first_layer;
-    statistics_.layers = network.entries().size();
-    statistics_.layer_bytes[statistics_.layers - 1] = network.entries().back().bytes;
+    request.write(abi::secure::Shortage{builder_->need().total(), heap_.size()});
+  } else if (status == Status::ok && builder_->is_complete()) {
+    marker_.enable(builder_->design().marks_layers);
+    built_.emplace(*this).network.account(statistics_);
   }
   return status;
 }

@@ -4,13 +4,15 @@
 #include <optional>
 #include <span>
 
+#include "sw/devices/secure/application/builder.h"
 #include "sw/devices/secure/application/parameter_port.h"
 #include "sw/devices/secure/application/passes.h"
 
 namespace edgevp::secure {
 
-/// The secure application: one run of layers, driven by messages from a client that it does not
-/// trust. It knows nothing of the board, so it also builds on the host.
+/// The secure application: one part of a network, driven by messages from a client that it does not
+/// trust. It knows nothing of the board, so it also builds on the host. It is too large for a
+/// stack.
 class Session {
  public:
   /// `heap` must start a cache line.
@@ -21,9 +23,9 @@ class Session {
   Status handle(abi::secure::Message& message);
 
  private:
-  /// All that MAKE_NETWORK starts and RESET ends.
-  struct Run {
-    Run(Session& session, std::uint32_t layers, std::uint32_t batch);
+  /// All that exists once the last layer has come.
+  struct Built {
+    explicit Built(Session& session);
 
     Network network;
     ParameterPort parameters;
@@ -31,16 +33,19 @@ class Session {
   };
 
   Status execute(Request& request);
-  Status make_network(const Request& request);
-  Status execute_on(Run& run, Request& request);
-  Status add_layer(Network& network, const LayerRequest& layer, Request& request);
+  template <typename Fields>
+  Status start(const Request& request);
+  Status execute_on(Built& built, Request& request);
+  /// Follows a command that offered a layer.
+  Status after_layer(Status status, Request& request);
 
   std::span<std::byte> heap_;
   Services& services_;
   abi::secure::Statistics& statistics_;
   LayerMarker marker_;
   Transfer transfer_;
-  std::optional<Run> run_;
+  std::optional<Builder> builder_;
+  std::optional<Built> built_;
 };
 
 }  // namespace edgevp::secure

@@ -21,10 +21,11 @@ struct Fragment {
     return {request.offset(), bytes, request.total() != 0 ? request.total() : bytes};
   }
 
-  /// Of a message that asks for a part of `total`: as much as a small buffer holds.
-  static Fragment outgoing(const Request& request, std::uint32_t total) {
+  /// Of a message that asks for a part of `total`: as much as its buffer holds.
+  static Fragment outgoing(const Request& request, std::uint32_t total,
+                           std::uint32_t capacity = abi::secure::kSmallBuffer) {
     const std::uint32_t rest = total - std::min(request.offset(), total);
-    return {request.offset(), std::min(rest, abi::secure::kSmallBuffer), total};
+    return {request.offset(), std::min(rest, capacity), total};
   }
 };
 

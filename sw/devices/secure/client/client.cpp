@@ -103,10 +103,11 @@ Status Client::make_layer(const plan::Layer& layer, std::uint32_t batch) {
                   wire::MakeSoftmax{n, inputs, slot(layer.groups), w, h, c, 0,
                                     layer.no_loss ? 1 : 0, layer.temperature});
     case plan::LayerKind::cost:
-      break;
+      return send(Command::make_cost, wire::MakeCost{n, inputs, layer.cost_scale},
+                  plan::name_of(layer.cost));
+    default:
+      return Status::unsupported;
   }
-  return send(Command::make_cost, wire::MakeCost{n, inputs, layer.cost_scale},
-              plan::name_of(layer.cost));
 }
 
 Status Client::load(const Array& array, std::span<const std::byte> bytes, bool transposed) {
@@ -203,6 +204,33 @@ Status Client::add_error(std::uint32_t samples, ConstFloats scales) {
         put_buffer(sizeof(wire::AddError), as_bytes(scales), offset, bytes);
       },
       kNothingComesBack);
+}
+
+Status Client::add_layer(const plan::Layer& layer, bool is_secure) {
+  put(0, wire::AddLayer{is_secure ? 1U : 0U});
+  put_buffer(sizeof(wire::AddLayer), std::as_bytes(std::span(&layer, 1)), 0, sizeof layer);
+  return call(Command::add_layer);
+}
+
+Status Client::put_tensor(const wire::TensorName& name, ConstFloats tensor) {
+  put(0, name);
+  return in_fragments(
+      Command::put_tensor, tensor.size_bytes(), wire::kLargeBuffer,
+      [&](std::size_t offset, std::size_t bytes) {
+        put_buffer(sizeof name, as_bytes(tensor), offset, bytes);
+      },
+      kNothingComesBack);
+}
+
+Status Client::get_tensor(const wire::TensorName& name, Floats tensor, Take take) {
+  const auto* const values =
+      reinterpret_cast<const float*>(message_.payload + sizeof name + kLengthBytes);
+  return in_fragments(
+      Command::get_tensor, tensor.size_bytes(), wire::kLargeBuffer,
+      [&](std::size_t, std::size_t) { put(0, name); },
+      [&](std::size_t offset, std::size_t bytes) {
+        take(tensor.data() + offset / sizeof(float), values, bytes / sizeof(float));
+      });
 }
 
 }  // namespace edgevp::tee_client

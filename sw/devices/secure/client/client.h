@@ -16,14 +16,16 @@ using abi::secure::Message;
 using abi::secure::Status;
 
 /// The normal world's end of the protocol. Each call sends one command, in as many fragments as it
-/// takes, and stops at the first that is refused. Tensors have Darknet's layout.
+/// takes, and stops at the first that is refused. Tensors have Darknet's layout, except in the
+/// commands for graphs.
 class Client {
  public:
   using Transport = Status (*)(Message& message);
   using Floats = std::span<float>;
   using ConstFloats = std::span<const float>;
 
-  /// `layer` counts from the first secure one; plan/parameter_arrays.h has the letters.
+  /// `layer` counts from the first secure one after MAKE_NETWORK; plan/parameter_arrays.h has the
+  /// letters.
   struct Array {
     std::uint32_t layer;
     char letter;
@@ -68,6 +70,13 @@ class Client {
   Status backward(ConstFloats input = {});
   Status fetch_input_delta(Floats delta, Floats input = {});
   Status add_error(std::uint32_t samples, ConstFloats scales);
+
+  // The commands for graphs.
+  Status add_layer(const plan::Layer& layer, bool is_secure);
+  Status put_tensor(const abi::secure::TensorName& name, ConstFloats tensor);
+  /// `take` copies or adds each fragment to its place in `tensor`.
+  using Take = void (*)(float* to, const float* from, std::size_t count);
+  Status get_tensor(const abi::secure::TensorName& name, Floats tensor, Take take);
 
  private:
   template <typename Fields>

@@ -69,7 +69,8 @@ extern "C" [[noreturn]] void edgevp_start() {
   auto& statistics =
       *new (reinterpret_cast<void*>(abi::secure::kStatisticsAddress)) abi::secure::Statistics;
   BoardServices services;
-  Session session(heap_of(block), services, statistics);
+  alignas(Session) static std::byte room[sizeof(Session)];
+  Session& session = *new (room) Session(heap_of(block), services, statistics);
 
   for (Status status = Status::ok;;) {
     const std::uint64_t address =
