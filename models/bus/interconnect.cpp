@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/common/error.h"
+#include "models/common/payload_bytes.h"
 #include "models/common/response.h"
 
 namespace edgevp::bus {
@@ -26,25 +27,128 @@ class LocalAddress {
   std::uint64_t global_;
 };
 
+/// Hangs an extension, if there is one, on a payload for as long as this lives. It is on the heap,
+/// because the payload frees it if the run ends inside the access.
+template <typename Extension>
+class Lent {
+ public:
+  Lent(tlm::tlm_generic_payload& payload, const std::optional<Extension>& extension)
+      : payload_(payload) {
+    if (extension) {
+      lent_ = std::make_unique<Extension>(*extension);
+      payload_.resize_extensions();
+      previous_ = payload_.set_extension(lent_.get());
+    }
+  }
+  ~Lent() {
+    if (lent_) {
+      payload_.set_extension(previous_);
+    }
+  }
+
+ private:
+  tlm::tlm_generic_payload& payload_;
+  std::unique_ptr<Extension> lent_;
+  Extension* previous_ = nullptr;
+};
+
+/// Lets a target time an access without data, by one that changes nothing. If the target grants no
+/// DMI, the real access was a transaction too, and has been timed.
+void transport_with_data(tlm::tlm_fw_transport_if<>& target, tlm::tlm_generic_payload& payload,
+                         sc_core::sc_time& delay) {
+  const std::uint64_t address = payload.get_address();
+  tlm::tlm_dmi dmi;
+  if (!target.get_direct_mem_ptr(payload, dmi) ||
+      !(payload.is_write() ? dmi.is_read_write_allowed() : dmi.is_read_allowed()) ||
+      address + payload.get_data_length() - 1 > dmi.get_end_address()) {
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    return;
+  }
+  std::vector<std::uint8_t> spare(payload.is_write() ? 0 : payload.get_data_length());
+  payload.set_address(address);
+  payload.set_data_ptr(payload.is_write() ? dmi.get_dmi_ptr() + (address - dmi.get_start_address())
+                                          : spare.data());
+  target.b_transport(payload, delay);
+  payload.set_data_ptr(nullptr);
+}
+
 }  // namespace
 
 Interconnect::Interconnect(const sc_core::sc_module_name& name, const Config& config, Probe& probe)
     : sc_module(name), config_(config), probe_(probe) {
   initiators.register_b_transport(this, &Interconnect::b_transport);
+  initiators.register_nb_transport_fw(this, &Interconnect::nb_transport_fw);
   initiators.register_transport_dbg(this, &Interconnect::transport_dbg);
   initiators.register_get_direct_mem_ptr(this, &Interconnect::get_direct_mem_ptr);
   targets_.register_invalidate_direct_mem_ptr(this, &Interconnect::invalidate_direct_mem_ptr);
 }
 
-void Interconnect::map(Window window, tlm::tlm_target_socket<>& target) {
+void Interconnect::map(Window window, const TargetSocket& target) {
+  const std::uint64_t last = window.base + window.size - 1;
+  if (window.size == 0 || last < window.base) {
+    throw InputError("'{}' at {:#x} cannot have a size of {:#x}", window.name, window.base,
+                     window.size);
+  }
   for (const Window& other : windows_) {
-    if (window.base < other.base + other.size && other.base < window.base + window.size) {
-      throw InputError("'{}' at {:#x} overlaps '{}' at {:#x}", window.name, window.base, other.name,
-                       other.base);
+    const std::uint64_t others_last = other.base + other.size - 1;
+    if (window.base <= others_last && other.base <= last) {
+      throw InputError("'{}' at {:#x} to {:#x} overlaps '{}' at {:#x} to {:#x}", window.name,
+                       window.base, last, other.name, other.base, others_last);
     }
   }
+  window.needs_data = window.needs_data || !takes_dataless(*target.socket);
   windows_.push_back(std::move(window));
-  targets_.bind(target);
+  targets_.bind(*target.socket);
+  adapters_.push_back(target.adapter);
+}
+
+void Interconnect::add_initiator(const InitiatorSocket& initiator, std::optional<std::uint8_t> id) {
+  if (id > kLastUserId) {
+    throw InputError("'{}' cannot have initiator ID {}: the last is {}", initiator.owner, *id,
+                     kLastUserId);
+  }
+  ports_[static_cast<int>(initiators.size())] = {.name = std::string(initiator.owner), .id = id};
+  initiator.bind(initiators);
+  adapters_.push_back(initiator.adapter);
+}
+
+std::optional<Attributes> Interconnect::missing_attributes(
+    int port, const tlm::tlm_generic_payload& payload) {
+  if (payload.get_extension<Attributes>() != nullptr) {
+    return std::nullopt;
+  }
+  Port& from = ports_[port];
+  if (!from.id) {
+    from.id = kLastUserId - ids_given_++ % (kLastUserId - kFirstUserId + 1);
+  }
+  Attributes attributes;
+  attributes.origin = {.initiator = from.name, .initiator_id = *from.id, .kind = AccessKind::burst};
+  return attributes;
+}
+
+/// An exception may not leave: the core asks for DMI from translated code, which cannot be unwound.
+template <typename Call>
+void Interconnect::call_target(const Window& window, tlm::tlm_generic_payload& payload, Call call) {
+  const LocalAddress local(payload, window);
+  std::string cause;
+  try {
+    call(target_of(window));
+    return;
+  } catch (const sc_core::sc_unwind_exception&) {
+    throw;
+  } catch (const sc_core::sc_report& report) {
+    cause = fmt::format("{}: {}", report.get_msg_type(), report.get_msg());
+  } catch (const std::exception& error) {
+    cause = error.what();
+  } catch (const char* text) {
+    cause = text;
+  } catch (...) {
+    cause = "it threw an exception of an unknown type";
+  }
+  payload.set_response_status(tlm::TLM_GENERIC_ERROR_RESPONSE);
+  probe_.failure(
+      Status::fault,
+      {.time = now(), .device = window.name, .cause = cause, .pc = origin_of(payload).pc});
 }
 
 const Window* Interconnect::decode(std::uint64_t address, std::uint64_t bytes) const {
@@ -61,10 +165,22 @@ tlm::tlm_fw_transport_if<>& Interconnect::target_of(const Window& window) {
   return *targets_[static_cast<int>(&window - windows_.data())];
 }
 
-void Interconnect::b_transport(int /*port*/, tlm::tlm_generic_payload& payload,
+tlm::tlm_sync_enum Interconnect::nb_transport_fw(int port, tlm::tlm_generic_payload& payload,
+                                                 tlm::tlm_phase& phase, sc_core::sc_time& delay) {
+  std::unique_ptr<NonBlockingPort>& converter = ports_[port].non_blocking;
+  if (!converter) {
+    converter =
+        std::make_unique<NonBlockingPort>(*initiators[port], duration(1, config_.clock),
+                                          std::bind_front(&Interconnect::b_transport, this, port));
+  }
+  return converter->nb_transport_fw(payload, phase, delay);
+}
+
+void Interconnect::b_transport(int port, tlm::tlm_generic_payload& payload,
                                sc_core::sc_time& delay) {
+  const Lent lent(payload, missing_attributes(port, payload));
   const Picoseconds start = time_after(delay);
-  const Window* window = decode(payload.get_address(), payload.get_data_length());
+  const Window* window = decode(payload.get_address(), PayloadBytes(payload).extent());
   if (window != nullptr && admits(*window, payload)) {
     forward(*window, payload, delay);
   } else {
@@ -72,12 +188,14 @@ void Interconnect::b_transport(int /*port*/, tlm::tlm_generic_payload& payload,
                                                   : tlm::TLM_ADDRESS_ERROR_RESPONSE);
     delay += to_sc_time(duration(config_.burst_cycles, config_.clock));
   }
+  if (payload.get_command() == tlm::TLM_IGNORE_COMMAND) {
+    return;
+  }
 
-  const auto* attributes = payload.get_extension<Attributes>();
   const bool has_data = payload.get_data_ptr() != nullptr && payload.is_response_ok();
   probe_.transaction({.start = start,
                       .end = time_after(delay),
-                      .waited = attributes != nullptr ? attributes->waited : 0,
+                      .waited = payload.get_extension<Attributes>()->waited,
                       .origin = origin_of(payload),
                       .target = window != nullptr ? window->name : std::string_view{},
                       .address = payload.get_address(),
@@ -90,13 +208,14 @@ void Interconnect::b_transport(int /*port*/, tlm::tlm_generic_payload& payload,
 void Interconnect::forward(const Window& window, tlm::tlm_generic_payload& payload,
                            sc_core::sc_time& delay) {
   const Origin& origin = origin_of(payload);
-  BackgroundExtension background;
-  if (background_ && origin.initiator_id != background_initiator_) {
-    background.traffic = background_();
-  }
   const bool is_write = payload.is_write();
-  const double rate = is_write ? background.traffic.write_rate : background.traffic.read_rate;
-  const std::uint64_t bytes = payload.get_data_length();
+  std::optional<BackgroundExtension> background;
+  double rate = 0;
+  if (background_ && origin.initiator_id != background_initiator_) {
+    background.emplace().traffic = background_();
+    rate = is_write ? background->traffic.write_rate : background->traffic.read_rate;
+  }
+  const std::uint64_t bytes = is_write || payload.is_read() ? payload.get_data_length() : 0;
   const Channel::Request request{
       .initiator = origin.initiator_id,
       .start = now() + delay.value(),
@@ -105,18 +224,20 @@ void Interconnect::forward(const Window& window, tlm::tlm_generic_payload& paylo
       .background_share = rate / (config_.clock * static_cast<double>(config_.width))};
   const Picoseconds channel_end = (is_write ? write_channel_ : read_channel_).book(request, now());
 
-  const LocalAddress local(payload, window);
-  payload.set_extension(&background);
-  target_of(window).b_transport(payload, delay);
-  payload.clear_extension(&background);
+  const Lent lent(payload, background);
+  call_target(window, payload, [&](tlm::tlm_fw_transport_if<>& target) {
+    if (window.needs_data && bytes != 0 && payload.get_data_ptr() == nullptr) {
+      transport_with_data(target, payload, delay);
+    } else {
+      target.b_transport(payload, delay);
+    }
+  });
 
   // The channel and the target work at the same time, so their queues overlap too.
   const Picoseconds target_end = now() + delay.value();
   const Picoseconds end = std::max(channel_end, target_end);
-  if (auto* attributes = payload.get_extension<Attributes>()) {
-    attributes->waited =
-        end - std::max(request.start + request.duration, target_end - attributes->waited);
-  }
+  Picoseconds& waited = payload.get_extension<Attributes>()->waited;
+  waited = end - std::max(request.start + request.duration, target_end - waited);
   delay = to_sc_time(end - now());
 }
 
@@ -130,17 +251,20 @@ Picoseconds Interconnect::occupancy_of(std::uint64_t bytes, bool is_write) const
       config_.clock);
 }
 
-unsigned Interconnect::transport_dbg(int /*port*/, tlm::tlm_generic_payload& payload) {
+unsigned Interconnect::transport_dbg(int port, tlm::tlm_generic_payload& payload) {
+  const Lent lent(payload, missing_attributes(port, payload));
   const Window* window = decode(payload.get_address(), payload.get_data_length());
   if (window == nullptr || !admits(*window, payload)) {
     return 0;
   }
-  const LocalAddress local(payload, *window);
-  return target_of(*window).transport_dbg(payload);
+  unsigned bytes = 0;
+  call_target(*window, payload, [&](auto& target) { bytes = target.transport_dbg(payload); });
+  return bytes;
 }
 
-bool Interconnect::get_direct_mem_ptr(int /*port*/, tlm::tlm_generic_payload& payload,
+bool Interconnect::get_direct_mem_ptr(int port, tlm::tlm_generic_payload& payload,
                                       tlm::tlm_dmi& dmi) {
+  const Lent lent(payload, missing_attributes(port, payload));
   const Window* window = decode(payload.get_address(), 1);
   if (window == nullptr) {
     dmi.set_start_address(payload.get_address());
@@ -148,9 +272,11 @@ bool Interconnect::get_direct_mem_ptr(int /*port*/, tlm::tlm_generic_payload& pa
     return false;
   }
   dmi.init();
-  const LocalAddress local(payload, *window);
-  const bool granted =
-      admits(*window, payload) && target_of(*window).get_direct_mem_ptr(payload, dmi);
+  bool granted = false;
+  if (admits(*window, payload)) {
+    call_target(*window, payload,
+                [&](auto& target) { granted = target.get_direct_mem_ptr(payload, dmi); });
+  }
   dmi.set_start_address(window->base + dmi.get_start_address());
   dmi.set_end_address(window->base +
                       std::min<std::uint64_t>(dmi.get_end_address(), window->size - 1));

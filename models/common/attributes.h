@@ -19,6 +19,10 @@ struct Attributes : tlm::tlm_extension<Attributes> {
   }
 };
 
+/// The non-secure access IDs that are left to users' masters.
+inline constexpr std::uint8_t kFirstUserId = 8;
+inline constexpr std::uint8_t kLastUserId = 15;
+
 /// A payload's origin. One from a model that does not know the extension counts as non-secure.
 const Origin& origin_of(const tlm::tlm_generic_payload& payload);
 
@@ -26,7 +30,7 @@ const Origin& origin_of(const tlm::tlm_generic_payload& payload);
 class Payload : public tlm::tlm_generic_payload {
  public:
   Payload() { set_extension(&attributes); }
-  ~Payload() override { clear_extension(&attributes); }
+  ~Payload() override;
 
   /// `data` may be null for an access that only takes time, such as a line fill whose bytes the
   /// core already has through DMI.
@@ -35,5 +39,11 @@ class Payload : public tlm::tlm_generic_payload {
 
   Attributes attributes;
 };
+
+/// A base for a module whose target sockets take payloads without a data pointer, which the base
+/// protocol forbids. The interconnect sends them to no other.
+struct TakesDataless {};
+
+bool takes_dataless(const tlm::tlm_base_target_socket_b<>& target);
 
 }  // namespace edgevp

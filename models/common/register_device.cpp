@@ -3,18 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
+#include <bit>
 
 namespace edgevp {
 namespace {
 
 constexpr std::uint32_t kWordBytes = 4;
 
-bool has_register_shape(const tlm::tlm_generic_payload& payload) {
-  const unsigned bytes = payload.get_data_length();
+bool has_register_shape(const tlm::tlm_generic_payload& payload, unsigned bytes) {
   const bool sized = bytes == 1 || bytes == 2 || (bytes != 0 && bytes % kWordBytes == 0);
   return sized && payload.get_address() % std::min(bytes, kWordBytes) == 0 &&
-         payload.get_data_ptr() != nullptr && payload.get_byte_enable_ptr() == nullptr;
+         payload.get_data_ptr() != nullptr;
 }
 
 }  // namespace
@@ -71,7 +70,7 @@ void RegisterDevice::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_
   if (delay != sc_core::SC_ZERO_TIME) {
     wait(delay);
   }
-  const bool done = perform(payload, false);
+  const bool done = payload.get_command() == tlm::TLM_IGNORE_COMMAND || perform(payload, false);
   payload.set_response_status(done ? tlm::TLM_OK_RESPONSE : tlm::TLM_BURST_ERROR_RESPONSE);
   delay = latency_;
 }
@@ -88,40 +87,37 @@ unsigned RegisterDevice::transport_dbg(tlm::tlm_generic_payload& payload) {
 }
 
 bool RegisterDevice::perform(tlm::tlm_generic_payload& payload, bool debug) {
-  if (!has_register_shape(payload)) {
+  const PayloadBytes bytes = debug ? PayloadBytes::of_debug(payload) : PayloadBytes(payload);
+  if (!has_register_shape(payload, bytes.extent())) {
     return false;
   }
   origin_ = origin_of(payload);
-  const std::span data(payload.get_data_ptr(), payload.get_data_length());
-  const std::size_t piece = std::min<std::size_t>(data.size(), kWordBytes);
-  for (std::size_t done = 0; done < data.size(); done += piece) {
-    access_word(static_cast<std::uint32_t>(payload.get_address() + done), data.subspan(done, piece),
-                payload.is_write(), debug);
-  }
-  return true;
+  return bytes.for_each_word([&](WordAccess& word) {
+    access_word(word, payload.is_write(), debug);
+    return true;
+  });
 }
 
-void RegisterDevice::access_word(std::uint32_t offset, std::span<std::uint8_t> bytes, bool is_write,
-                                 bool debug) {
+void RegisterDevice::access_word(WordAccess& word, bool is_write, bool debug) {
   static const Register kUndefined;
-  const unsigned shift = 8 * (offset % kWordBytes);
-  const auto found = registers_.find(offset & ~(kWordBytes - 1));
+  const auto offset = static_cast<std::uint32_t>(word.address);
+  const auto found = registers_.find(offset);
   if (found == registers_.end() && !debug) {
-    undefined_access(offset, is_write);
+    undefined_access(offset + std::countr_zero(word.strobes), is_write);
   }
   const Register& target = found == registers_.end() ? kUndefined : found->second;
 
-  std::uint32_t value = 0;
   if (is_write) {
-    std::memcpy(&value, bytes.data(), bytes.size());
-    lanes_ = (~0U >> (32 - 8 * bytes.size())) << shift;
+    lanes_ = 0;
+    for (unsigned lane = 0; lane < kWordBytes; ++lane) {
+      lanes_ |= (word.strobes >> lane & 1U) * 0xFFU << 8 * lane;
+    }
     if (target.write) {
-      target.write(value << shift);
+      target.write(word.data);
     }
     return;
   }
-  value = target.read ? target.read() >> shift : 0;
-  std::memcpy(bytes.data(), &value, bytes.size());
+  word.data = target.read ? target.read() : 0;
   if (target.after_read && !debug) {
     target.after_read();
   }

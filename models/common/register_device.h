@@ -8,6 +8,7 @@
 #include <string>
 
 #include "models/common/attributes.h"
+#include "models/common/payload_bytes.h"
 #include "models/common/probe.h"
 
 namespace edgevp {
@@ -24,8 +25,9 @@ struct Register {
 ///
 /// An access first brings the kernel up to the initiator's time, so handlers run at `now()`, and
 /// is then charged the device's latency. It may be 1, 2 or 4 bytes, or several words, which reach
-/// the registers in rising order; it must be naturally aligned, up to a word. An offset without a
-/// register reads as zero, ignores writes and draws a warning.
+/// the registers in rising order; it must be naturally aligned, up to a word. Byte enables and a
+/// streaming width are honoured. An offset without a register reads as zero, ignores writes and
+/// draws a warning.
 class RegisterDevice : public sc_core::sc_module {
  public:
   tlm_utils::simple_target_socket<RegisterDevice> socket{"socket"};
@@ -63,7 +65,7 @@ class RegisterDevice : public sc_core::sc_module {
   void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   unsigned transport_dbg(tlm::tlm_generic_payload& payload);
   bool perform(tlm::tlm_generic_payload& payload, bool debug);
-  void access_word(std::uint32_t offset, std::span<std::uint8_t> bytes, bool is_write, bool debug);
+  void access_word(WordAccess& word, bool is_write, bool debug);
 
   Probe& probe_;
   sc_core::sc_time latency_;

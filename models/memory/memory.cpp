@@ -13,9 +13,10 @@ Memory::Memory(const sc_core::sc_module_name& name, const Config& config)
 }
 
 void Memory::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-  payload.set_response_status(move_data(payload));
+  const bool fits = move_data(payload, PayloadBytes(payload));
+  payload.set_response_status(fits ? tlm::TLM_OK_RESPONSE : tlm::TLM_ADDRESS_ERROR_RESPONSE);
   payload.set_dmi_allowed(true);
-  if (!payload.is_response_ok()) {
+  if (!fits || payload.get_command() == tlm::TLM_IGNORE_COMMAND) {
     return;
   }
   const Picoseconds start = time_after(delay);
@@ -48,7 +49,7 @@ Picoseconds Memory::book(const tlm::tlm_generic_payload& payload, Picoseconds st
 }
 
 unsigned Memory::transport_dbg(tlm::tlm_generic_payload& payload) {
-  return move_data(payload) == tlm::TLM_OK_RESPONSE ? payload.get_data_length() : 0;
+  return move_data(payload, PayloadBytes::of_debug(payload)) ? payload.get_data_length() : 0;
 }
 
 bool Memory::get_direct_mem_ptr(tlm::tlm_generic_payload& /*payload*/, tlm::tlm_dmi& dmi) {
@@ -61,22 +62,18 @@ bool Memory::get_direct_mem_ptr(tlm::tlm_generic_payload& /*payload*/, tlm::tlm_
   return true;
 }
 
-tlm::tlm_response_status Memory::move_data(tlm::tlm_generic_payload& payload) {
-  const std::uint64_t address = payload.get_address();
-  const std::uint64_t length = payload.get_data_length();
-  if (address > config_.size || length > config_.size - address) {
-    return tlm::TLM_ADDRESS_ERROR_RESPONSE;
+bool Memory::move_data(const tlm::tlm_generic_payload& payload, const PayloadBytes& moved) const {
+  if (payload.get_address() > config_.size ||
+      moved.extent() > config_.size - payload.get_address()) {
+    return false;
   }
-  if (payload.get_byte_enable_ptr() != nullptr) {
-    return tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE;
-  }
-  std::uint8_t* const data = payload.get_data_ptr();
-  if (data != nullptr && payload.is_write()) {
-    std::memcpy(bytes().data() + address, data, length);
-  } else if (data != nullptr && payload.is_read()) {
-    std::memcpy(data, bytes().data() + address, length);
-  }
-  return tlm::TLM_OK_RESPONSE;
+  moved.for_each_run([&](std::uint64_t address, std::span<std::uint8_t> data) {
+    std::uint8_t* const stored = bytes().data() + address;
+    // An initiator's buffer may be this very memory, through DMI.
+    payload.is_write() ? std::memmove(stored, data.data(), data.size())
+                       : std::memmove(data.data(), stored, data.size());
+  });
+  return true;
 }
 
 }  // namespace edgevp::memory

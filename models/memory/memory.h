@@ -8,6 +8,7 @@
 #include "models/bus/channel.h"
 #include "models/common/attributes.h"
 #include "models/common/lazy_bytes.h"
+#include "models/common/payload_bytes.h"
 
 namespace edgevp::memory {
 
@@ -22,8 +23,8 @@ struct Config {
 ///
 /// An access takes the latency, plus its bytes at the bandwidth, plus the turns of other
 /// initiators that use the memory at the same time. One without a data pointer takes its time and
-/// moves nothing. DMI covers the whole memory.
-class Memory : public sc_core::sc_module {
+/// moves nothing. Byte enables and a streaming width are honoured. DMI covers the whole memory.
+class Memory : public sc_core::sc_module, public TakesDataless {
  public:
   tlm_utils::simple_target_socket<Memory> socket{"socket"};
 
@@ -37,7 +38,8 @@ class Memory : public sc_core::sc_module {
   unsigned transport_dbg(tlm::tlm_generic_payload& payload);
   bool get_direct_mem_ptr(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi);
   Picoseconds book(const tlm::tlm_generic_payload& payload, Picoseconds start);
-  tlm::tlm_response_status move_data(tlm::tlm_generic_payload& payload);
+  /// False if the access does not lie within the memory.
+  bool move_data(const tlm::tlm_generic_payload& payload, const PayloadBytes& moved) const;
 
   Config config_;
   LazyBytes storage_;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "models/common/response.h"
 
@@ -124,9 +123,10 @@ Permission Tzc400::permission_at(std::uint64_t address, const Origin& who) const
   return gate_open_ ? look_up(regions_, address, who) : Permission{};
 }
 
-std::optional<Tzc400::Refusal> Tzc400::check(const tlm::tlm_generic_payload& payload) const {
+std::optional<Tzc400::Refusal> Tzc400::check(const tlm::tlm_generic_payload& payload,
+                                             const PayloadBytes& bytes) const {
   std::uint64_t address = memory_base_ + payload.get_address();
-  const std::uint64_t last = address + std::max(payload.get_data_length(), 1U) - 1;
+  const std::uint64_t last = address + std::max(bytes.extent(), 1U) - 1;
   for (;;) {
     const Permission permission = permission_at(address, origin_of(payload));
     if (!(payload.is_write() ? permission.write : permission.read)) {
@@ -141,13 +141,14 @@ std::optional<Tzc400::Refusal> Tzc400::check(const tlm::tlm_generic_payload& pay
 
 void Tzc400::filter(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   // A payload without data only accounts for the time of an access that was checked already.
-  const auto refusal = payload.get_data_ptr() != nullptr ? check(payload) : std::nullopt;
+  const PayloadBytes bytes(payload);
+  const auto refusal = payload.get_data_ptr() != nullptr ? check(payload, bytes) : std::nullopt;
   if (!refusal) {
     to_memory->b_transport(payload, delay);
     return;
   }
   if (payload.is_read()) {
-    std::memset(payload.get_data_ptr(), 0, payload.get_data_length());
+    bytes.for_each_run([](std::uint64_t /*address*/, auto data) { std::ranges::fill(data, 0); });
   }
   const bool with_error = (action_ & reg::kActionError) != 0;
   payload.set_response_status(with_error ? kDeniedResponse : tlm::TLM_OK_RESPONSE);
@@ -183,7 +184,7 @@ void Tzc400::record(const Refusal& refusal, const tlm::tlm_generic_payload& payl
 }
 
 unsigned Tzc400::filter_debug(tlm::tlm_generic_payload& payload) {
-  return check(payload) ? 0 : to_memory->transport_dbg(payload);
+  return check(payload, PayloadBytes::of_debug(payload)) ? 0 : to_memory->transport_dbg(payload);
 }
 
 bool Tzc400::filter_dmi(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi) {

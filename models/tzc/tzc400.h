@@ -25,7 +25,7 @@ struct Config {
 /// part of it is forbidden; the first is recorded in the FAIL registers. A closed gate refuses
 /// where the real one would stall. DMI is granted only as far as the permission reaches, and any
 /// change of a region or the gate revokes it. A debugger's access is refused without a record.
-class Tzc400 : public RegisterDevice {
+class Tzc400 : public RegisterDevice, public TakesDataless {
  public:
   tlm_utils::simple_target_socket<Tzc400> from_bus{"from_bus"};
   tlm_utils::simple_initiator_socket<Tzc400> to_memory{"to_memory"};
@@ -55,7 +55,8 @@ class Tzc400 : public RegisterDevice {
   void pass_invalidation(sc_dt::uint64 first, sc_dt::uint64 last);
 
   Permission permission_at(std::uint64_t address, const Origin& who) const;
-  std::optional<Refusal> check(const tlm::tlm_generic_payload& payload) const;
+  std::optional<Refusal> check(const tlm::tlm_generic_payload& payload,
+                               const PayloadBytes& bytes) const;
   void record(const Refusal& refusal, const tlm::tlm_generic_payload& payload, Picoseconds time);
 
   std::uint64_t memory_base_;

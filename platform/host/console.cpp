@@ -6,8 +6,12 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <utility>
+
+#include "platform/host/files.h"
 
 namespace edgevp::host {
 namespace {
@@ -49,6 +53,9 @@ std::size_t terminal_columns() {
 void print(std::string_view text) {
   erase_bar();
   put(stdout, text);
+  if (std::ferror(stdout) != 0) {
+    note_failed_write(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+  }
 }
 
 void print_aside(std::string_view text) {

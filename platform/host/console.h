@@ -9,7 +9,7 @@
 
 namespace edgevp::host {
 
-/// Writes to standard output, clear of any progress bar.
+/// Writes to standard output, clear of any progress bar. A failure goes to `note_failed_write`.
 void print(std::string_view text);
 
 /// The same to standard error.

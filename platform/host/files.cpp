@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -14,6 +15,8 @@ namespace edgevp::host {
 namespace {
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+std::optional<std::string> first_failed_write;
 
 File open_file(const std::filesystem::path& path, const char* mode) {
   return {std::fopen(path.c_str(), mode), &std::fclose};
@@ -52,9 +55,9 @@ void write_file(const std::filesystem::path& path, std::span<const std::byte> co
                        std::fflush(file.get()) == 0 && fdatasync(fileno(file.get())) == 0 &&
                        std::rename(draft.c_str(), path.c_str()) == 0;
   if (!written) {
-    const std::string cause = std::strerror(errno);
+    const int cause = errno;
     std::remove(draft.c_str());
-    throw InputError("cannot write {}: {}", path.string(), cause);
+    fail_to("write " + path.string(), cause);
   }
 }
 
@@ -66,8 +69,27 @@ void make_folder(const std::filesystem::path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
   if (error) {
-    throw InputError("cannot create the folder {}: {}", path.string(), error.message());
+    fail_to("create the folder " + path.string(), error.value());
   }
+}
+
+void note_failed_write(std::string message) {
+  if (!first_failed_write) {
+    first_failed_write = std::move(message);
+  }
+}
+
+const std::optional<std::string>& failed_write() {
+  return first_failed_write;
+}
+
+void fail_to(std::string_view action, int error) {
+  constexpr std::array kOfThePath{ENOENT, ENOTDIR, EISDIR, EEXIST, ELOOP, ENAMETOOLONG};
+  const std::string message = fmt::format("cannot {}: {}", action, std::strerror(error));
+  if (std::ranges::count(kOfThePath, error) == 0) {
+    note_failed_write(message);
+  }
+  throw InputError("{}", message);
 }
 
 }  // namespace edgevp::host

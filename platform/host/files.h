@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,5 +21,14 @@ void write_file(const std::filesystem::path& path, std::span<const std::byte> co
 
 /// Creates a folder and those above it.
 void make_folder(const std::filesystem::path& path);
+
+/// Remembers that some output was lost. The program may go on, but it cannot end in success.
+void note_failed_write(std::string message);
+/// The first such message.
+const std::optional<std::string>& failed_write();
+
+/// Throws InputError, "cannot `action`" with the cause of `error`, an `errno`. Unless the path was
+/// at fault, it is a failed write too.
+[[noreturn]] void fail_to(std::string_view action, int error);
 
 }  // namespace edgevp::host

@@ -50,7 +50,7 @@ fs::path make_new_folder(std::string_view command) {
       return folder;
     }
     if (error && error != std::errc::file_exists) {
-      throw InputError("cannot create the folder {}: {}", folder.string(), error.message());
+      host::fail_to("create the folder " + folder.string(), error.value());
     }
   }
 }

@@ -1,14 +1,18 @@
 #include "platform/jobs/simulation.h"
 
 #include <algorithm>
+#include <csignal>
+#include <cstdio>
 
 #include "models/common/error.h"
 #include "models/cpu/core.h"
 #include "platform/host/console.h"
+#include "platform/host/files.h"
 #include "platform/host/install.h"
 #include "platform/host/interruption.h"
 #include "platform/host/units.h"
 #include "platform/jobs/timeline.h"
+#include "platform/soc/kernel_reports.h"
 
 namespace edgevp::jobs {
 namespace {
@@ -18,6 +22,14 @@ constexpr Picoseconds kSlice = kMillisecond;
 /// Wall seconds that firmware gets to wind down.
 constexpr double kInterruptGrace = 60;
 constexpr double kTimeoutGrace = 2;
+
+std::string text_of(const std::exception& error) {
+  if (const auto* report = dynamic_cast<const sc_core::sc_report*>(&error)) {
+    return fmt::format("{}: {}", report->get_msg_type(), report->get_msg());
+  }
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "the host has run out of memory"
+                                                                : error.what();
+}
 
 }  // namespace
 
@@ -127,6 +139,9 @@ std::optional<Ending> Simulation::outside_request() const {
   if (host::interrupted()) {
     return Ending{Status::interrupted, "interrupted"};
   }
+  if (std::ferror(stdout) != 0 && host::failed_write()) {
+    return Ending{Status::fault, *host::failed_write()};
+  }
   if (options_.timeout && stopwatch_.seconds() > *options_.timeout) {
     return Ending{
         Status::timeout,
@@ -142,9 +157,17 @@ const Ending& Simulation::run(bool heeds_stop) {
     observer->begin(*this);
   }
   started_ = true;
+  soc::route_kernel_reports(&board_->probe());
   double deadline = 0;
   while (!log_.ending()) {
-    advance();
+    try {
+      advance();
+    } catch (const sc_core::sc_report& report) {
+      const char* process = report.get_process_name();
+      log_.failure(Status::fault, {.time = now(),
+                                   .device = process != nullptr ? process : "a model",
+                                   .cause = text_of(report)});
+    }
     if (!stop_request_) {
       stop_request_ = outside_request();
       if (stop_request_ && heeds_stop) {
@@ -179,12 +202,10 @@ void Simulation::advance() {
                                         host::show_seconds(to_seconds(limit)))});
     return;
   }
-  try {
-    sc_core::sc_start(to_sc_time(idle + std::min(kSlice, limit - now() - idle)),
-                      sc_core::SC_EXIT_ON_STARVATION);
-  } catch (const sc_core::sc_report& report) {
-    log_.end({Status::fault,
-              fmt::format("a model failed: {}: {}", report.get_msg_type(), report.get_msg())});
+  sc_core::sc_start(to_sc_time(idle + std::min(kSlice, limit - now() - idle)),
+                    sc_core::SC_EXIT_ON_STARVATION);
+  if (sc_core::sc_get_status() == sc_core::SC_STOPPED) {
+    halt({Status::fault, "a model called sc_stop before the firmware had ended"});
   }
 }
 
@@ -240,22 +261,40 @@ Json Simulation::assemble() {
 
 Outcome simulate(SimulationOptions options, const std::function<void(Simulation&)>& job) {
   host::catch_interruptions();
+  // The run must outlive the reader of a pipe for long enough to write its result.
+  const auto on_broken_pipe = std::signal(SIGPIPE, SIG_IGN);
   Simulation simulation(std::move(options));
   try {
     simulation.check_platform();
     job(simulation);
   } catch (const InputError& error) {
-    // After the start it is the host that failed, as when the disk is full.
-    simulation.set_ending({simulation.started_ ? Status::fault : Status::refused, error.what()});
+    const bool is_refusal = !simulation.started_ && !host::failed_write();
+    simulation.set_ending({is_refusal ? Status::refused : Status::fault, error.what()});
+  } catch (const std::exception& error) {
+    simulation.set_ending({Status::fault, text_of(error)});
   }
+  soc::route_kernel_reports();
 
-  Outcome outcome{simulation.ending_, simulation.assemble()};
+  Outcome outcome{simulation.ending_};
+  std::optional<std::string> loss;
+  try {
+    outcome.result = simulation.assemble();
+    loss = host::failed_write();
+  } catch (const std::exception& error) {
+    outcome.result = results::encode(header_of(simulation.options_.command, outcome.ending));
+    loss = text_of(error);
+  }
+  if (loss && outcome.ending.status == Status::ok) {
+    outcome.ending = {Status::fault, *loss};
+    outcome.result.update(results::encode(header_of(simulation.options_.command, outcome.ending)));
+  }
   if (simulation.folder_.is_ours()) {
     host::write_json(simulation.folder_.path() / kResultFile, outcome.result);
   }
   if (simulation.started_) {
     outcome.out = simulation.folder_.path();
   }
+  std::signal(SIGPIPE, on_broken_pipe);
   return outcome;
 }
 

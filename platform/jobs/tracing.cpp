@@ -4,6 +4,7 @@
 #include <set>
 
 #include "platform/host/console.h"
+#include "platform/host/files.h"
 #include "platform/host/units.h"
 #include "platform/jobs/simulation.h"
 
@@ -106,6 +107,9 @@ void Tracing::end(Simulation& simulation) {
   recorder_->finish(simulation.record().status);
   const trace::Progress& progress = recorder_->writer().progress();
   const bool is_complete = progress.state == trace::State::complete;
+  if (progress.state == trace::State::disk_full || progress.state == trace::State::write_error) {
+    host::note_failed_write(trace::explain_stop(progress));
+  }
   std::error_code unknown;
   const std::uint64_t bytes = file_size(simulation.out() / trace::kTraceFile, unknown);
   const std::uint64_t records = progress.transactions + progress.events;

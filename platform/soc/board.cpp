@@ -15,7 +15,8 @@ Board::Board(const Platform& platform, RunSetup setup)
   for (const auto& subsystem : platform.subsystems()) {
     subsystem->attach(*this);
   }
-  map("dram", {abi::map::kDram.base, dram_.bytes().size()}, *dram_entrance_);
+  bus_.map({"dram", abi::map::kDram.base, dram_.bytes().size(), false, dram_needs_data_},
+           *dram_entrance_);
   map("secure_ram", {abi::map::kSecureRam.base, secure_ram_.bytes().size()}, secure_ram_.socket,
       Security::secure_only);
   map(abi::map::kMonitor, monitor_);
@@ -31,7 +32,7 @@ Board::~Board() {
   }
 }
 
-void Board::map(std::string name, abi::Region region, tlm::tlm_target_socket<>& target,
+void Board::map(std::string name, abi::Region region, const bus::TargetSocket& target,
                 Security security, RegisterNames register_names) {
   bus_.map({std::move(name), region.base, region.size, security == Security::secure_only}, target);
   if (register_names) {
@@ -44,15 +45,15 @@ void Board::map(abi::Region region, RegisterDevice& device, Security security) {
       [&device](std::uint64_t offset) { return device.register_name(offset); });
 }
 
-void Board::add_master(tlm::tlm_initiator_socket<>& master) {
-  master.bind(bus_.initiators);
-  const std::string_view path = master.name();
-  masters_.emplace_back(path.substr(0, path.find('.')));
+void Board::add_master(const bus::InitiatorSocket& master, std::optional<std::uint8_t> id) {
+  bus_.add_initiator(master, id);
+  masters_.emplace_back(master.owner);
 }
 
 void Board::filter_dram(tlm::tlm_target_socket<>& input, tlm::tlm_initiator_socket<>& output) {
   output.bind(*dram_entrance_);
   dram_entrance_ = &input;
+  dram_needs_data_ = dram_needs_data_ || !takes_dataless(input);
 }
 
 sc_core::sc_signal<bool>& Board::interrupt(unsigned id, std::string driver) {

@@ -55,11 +55,12 @@ class Board {
   using RegisterNames = std::function<std::string_view(std::uint64_t)>;
 
   /// Puts a target on the bus. Its name is its key under `devices` in result.json.
-  void map(std::string name, abi::Region region, tlm::tlm_target_socket<>& target,
+  void map(std::string name, abi::Region region, const bus::TargetSocket& target,
            Security security = Security::any, RegisterNames register_names = {});
   /// The same, with the device's own name and those of its registers.
   void map(abi::Region region, RegisterDevice& device, Security security = Security::any);
-  void add_master(tlm::tlm_initiator_socket<>& master);
+  /// `id` is for a master whose transactions carry none: see Interconnect::add_initiator.
+  void add_master(const bus::InitiatorSocket& master, std::optional<std::uint8_t> id = {});
   /// Sends all traffic for DRAM through a filter, which sees addresses from DRAM's base.
   void filter_dram(tlm::tlm_target_socket<>& input, tlm::tlm_initiator_socket<>& output);
 
@@ -93,6 +94,7 @@ class Board {
   monitor::MonitorPort monitor_;
   sc_core::sc_vector<sc_core::sc_signal<bool>> interrupts_{"interrupt", abi::irq::kCount};
   tlm::tlm_target_socket<>* dram_entrance_ = &dram_.socket;
+  bool dram_needs_data_ = false;
   std::vector<std::shared_ptr<sc_core::sc_object>> objects_;
   std::vector<std::pair<abi::Region, RegisterNames>> register_names_;
   std::map<unsigned, std::string> interrupt_drivers_;

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstring>
 #include <utility>
 
 #include "models/common/error.h"
+#include "platform/host/files.h"
 
 namespace edgevp::trace {
 
@@ -45,7 +45,7 @@ void Output::close() {
 
 void Output::check(bool succeeded) const {
   if (!succeeded) {
-    throw InputError("cannot write {}: {}", path_.string(), std::strerror(errno));
+    host::fail_to("write " + path_.string(), errno);
   }
 }
 

@@ -246,8 +246,10 @@ std::size_t Semihosting::write_some(const File& file, std::span<const std::uint8
   if (file.kind != File::output && file.kind != File::error) {
     throw Failure{EBADF};
   }
-  if (config_.write) {
-    config_.write({reinterpret_cast<const char*>(data.data()), data.size()});
+  const auto& write =
+      file.kind == File::error && config_.write_error ? config_.write_error : config_.write;
+  if (write) {
+    write({reinterpret_cast<const char*>(data.data()), data.size()});
   }
   return data.size();
 }

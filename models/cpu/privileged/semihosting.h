@@ -25,6 +25,8 @@ class Semihosting {
     std::function<void(std::string_view text)> write;
     /// The console's next byte, or nothing at the end of its input.
     std::function<std::optional<std::uint8_t>()> read;
+    /// Standard error. Without it, that goes to `write`.
+    std::function<void(std::string_view text)> write_error;
   };
 
   /// What SYS_HEAPINFO offers, for a heap from its start and a stack from its end. Zero is unknown.

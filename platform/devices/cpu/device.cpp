@@ -76,7 +76,8 @@ class CpuSubsystem final : public Subsystem {
     config_.semihosting = {.command_line = join_arguments(setup.arguments),
                            .directory = setup.dir,
                            .write = host::print,
-                           .read = setup.reads_standard_input ? read_console : nullptr};
+                           .read = setup.reads_standard_input ? read_console : nullptr,
+                           .write_error = host::print_aside};
 
     core_ = &board.add<cpu::Core>("cpu", config_, board.probe());
     core_->free_memory().end =

@@ -87,6 +87,39 @@ TEST_F(RunCommand, EachWayOfFailingHasItsStatusAndCause) {
   EXPECT_EQ(limited["sim_seconds"], 2.5e-3);
 }
 
+TEST_F(RunCommand, ALimitMayFallInsideAnAccess) {
+  // A read of the gradient block takes 150 ns, of which the block waits for 25.
+  for (int nanoseconds = 100'000; nanoseconds < 100'160; nanoseconds += 20) {
+    const test::Run cut =
+        run({"--max-time", std::to_string(nanoseconds) + "ns", "--", "watch", "0x0C110000"});
+    EXPECT_EQ(cut.status, 3) << cut;
+    EXPECT_EQ(cut.result["status"], "max_time");
+  }
+}
+
+TEST_F(RunCommand, KeepsTheFirmwaresTwoStreamsApart) {
+  const test::Run done = run({"--quiet", "--", "both"});
+  EXPECT_EQ(done.output, "a result\n");
+  EXPECT_EQ(done.errors, "a complaint\n");
+}
+
+TEST_F(RunCommand, AFailedWriteIsNeitherASuccessNorARefusal) {
+  const auto expect_failure = [&](const std::string& line, const char* cause) {
+    const host::Captured failed =
+        host::capture({.arguments = {"bash", "-o", "pipefail", "-c", line, program(), firmware},
+                       .folder = folder.path()});
+    EXPECT_EQ(failed.status, 3) << line;
+    EXPECT_THAT(failed.errors, HasSubstr(cause));
+  };
+  expect_failure("$0 describe >/dev/full", "cannot write to standard output: No space");
+  expect_failure("$0 run $1 --out full -- both >/dev/full", "standard output: No space");
+  expect_failure("$0 run $1 --out piped -- chatter | true", "standard output: Broken pipe");
+  for (const char* out : {"full", "piped"}) {
+    EXPECT_EQ(host::read_json(folder / out / "result.json")["status"], "fault");
+  }
+  expect_failure("prlimit --fsize=100 $0 run $1 -- both 2>&1 | cat >&2", "result.json: File too");
+}
+
 TEST_F(RunCommand, AnEarlierRunIsOverwrittenOnlyByForceAndOnlyByAGoodCommand) {
   const auto exit_with = [&](const std::string& status, const Words& options) {
     return run_edgevp(

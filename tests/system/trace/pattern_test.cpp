@@ -140,7 +140,7 @@ TEST_F(TracedPattern, SurvivesAWriteThatFails) {
   const host::Captured run =
       host::capture({{"prlimit", "--fsize=2500000", program(), "run", firmware, "--trace",
                       "devices", "--out", folder / "out", "--", "200000"}});
-  EXPECT_EQ(run.status, 0) << run.errors;
+  EXPECT_EQ(run.status, 3) << run.errors;
   EXPECT_THAT(run.errors, HasSubstr("the trace stops at"));
   EXPECT_EQ(host::read_json(folder / "out/result.json")["trace"]["stopped"]["reason"],
             "write_error");

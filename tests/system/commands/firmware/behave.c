@@ -32,6 +32,16 @@ int main(int argc, char** argv) {
     ((void (*)(void))strtoul(argv[2], NULL, 0))();
   } else if (strcmp(action, "poll") == 0) {
     print_dots_until_a_key();
+  } else if (strcmp(action, "both") == 0) {
+    puts("a result");
+    fputs("a complaint\n", stderr);
+  } else if (strcmp(action, "chatter") == 0) {
+    for (;;) {
+      puts("more");
+    }
+  } else if (strcmp(action, "watch") == 0) {
+    for (const volatile unsigned* device = (unsigned*)strtoul(argv[2], NULL, 0);; (void)*device) {
+    }
   } else if (strcmp(action, "sleep") == 0) {
     __asm__ volatile("wfi");
   } else {
