@@ -15,26 +15,16 @@ using namespace edgevp;
 struct RunningSum : sc_core::sc_module {
   RunningSum(const sc_core::sc_module_name& name, const rtl::Config& config, Probe& probe)
       : sc_module(name),
-        clock("clock", design, top.aclk, top.aresetn, config, probe),
+        clock("clock", design, design.top.aclk, design.top.aresetn, config, probe),
         input("input", [this](const Beats& beats) { return to_pins.receive(beats); }),
         output("output", config.clock, probe) {}
 
   rtl::VerilatedDesign<Vrunning_sum> design;
-  Vrunning_sum& top = design.top;
   rtl::Clock clock;
   StreamInput input;
   StreamOutput output;
-  rtl::StreamToPins to_pins{clock,
-                            {.tdata = top.s_axis_tdata,
-                             .tvalid = top.s_axis_tvalid,
-                             .tready = top.s_axis_tready,
-                             .tlast = top.s_axis_tlast}};
-  rtl::PinsToStream from_pins{clock,
-                              {.tdata = top.m_axis_tdata,
-                               .tvalid = top.m_axis_tvalid,
-                               .tready = top.m_axis_tready,
-                               .tlast = top.m_axis_tlast},
-                              output};
+  rtl::StreamToPins to_pins{clock, "s_axis"};
+  rtl::PinsToStream from_pins{clock, "m_axis", output};
 };
 
 class RunningSumSubsystem : public soc::Subsystem {

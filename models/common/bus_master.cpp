@@ -4,6 +4,14 @@
 
 namespace edgevp {
 
+BusMaster::BusMaster(std::string_view initiator, std::uint8_t initiator_id, bool secure)
+    : origin{.initiator = initiator,
+             .initiator_id = initiator_id,
+             .secure = secure,
+             .kind = AccessKind::burst} {}
+
+BusMaster::~BusMaster() = default;
+
 Response BusMaster::read(std::uint64_t address, std::span<std::byte> data,
                          sc_core::sc_time& delay) {
   return transfer(tlm::TLM_READ_COMMAND, address, data, delay);

@@ -20,11 +20,8 @@ class BusMaster {
   /// What every access carries; the owner may change it between accesses.
   Origin origin;
 
-  BusMaster(std::string_view initiator, std::uint8_t initiator_id, bool secure = false)
-      : origin{.initiator = initiator,
-               .initiator_id = initiator_id,
-               .secure = secure,
-               .kind = AccessKind::burst} {}
+  BusMaster(std::string_view initiator, std::uint8_t initiator_id, bool secure = false);
+  ~BusMaster();
 
   Response read(std::uint64_t address, std::span<std::byte> data, sc_core::sc_time& delay);
   Response write(std::uint64_t address, std::span<const std::byte> data, sc_core::sc_time& delay);

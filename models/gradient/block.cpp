@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
+#include "models/common/error.h"
 #include "models/gradient/compiled_rtl.h"
 #include "models/rtl/lite_adapter.h"
 #include "models/rtl/stream_adapters.h"
@@ -34,7 +37,15 @@ struct Block::Rtl {
       : compiled(instantiate_rtl(config.shape)),
         clock("clock", *compiled.design, compiled.clock, compiled.reset_n, config.logic, probe),
         stream(clock, compiled.stream),
-        registers(clock, compiled.registers, decoded_bytes(config.shape)) {}
+        registers(clock, compiled.registers, decoded_bytes(config.shape)) {
+    const unsigned bits = clock.ports().sized(compiled.registers.araddr).bits();
+    if (std::cmp_less(bits, std::bit_width(decoded_bytes(config.shape) - 1))) {
+      throw InputError(
+          "{}: the Verilog's register port has {} address bits, too few for {} results; "
+          "EDGEVP_GRADIENT_SHAPES must give the size that it was made for",
+          clock.device(), bits, config.shape.results());
+    }
+  }
 
   CompiledRtl compiled;
   rtl::Clock clock;

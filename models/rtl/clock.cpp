@@ -17,16 +17,21 @@ constexpr std::uint64_t kComparisonInterval = 16;
 
 }  // namespace
 
-Clock::Clock(const sc_core::sc_module_name& name, Design& design, Pin clock, Pin reset_n,
+Clock::Clock(const sc_core::sc_module_name& name, Design& design, Pin clock, Pin reset_pin,
              const Config& config, Probe& probe)
     : sc_module(name),
       design_(design),
-      clock_(clock),
-      reset_n_(reset_n),
+      ports_(design, device()),
+      clock_(ports_.sized(clock, 1)),
+      reset_pin_(ports_.sized(reset_pin, 1)),
       config_(config),
       probe_(probe),
       edges_(config_.clock),
       snapshot_(design.state().size()) {
+  const Port* port = ports_.port_of(reset_pin);
+  resets_when_high_ = config.reset_level == ResetLevel::guessed
+                          ? port != nullptr && port->resets_when_high
+                          : config.reset_level == ResetLevel::high;
   SC_METHOD(tick);
   sensitive << tick_;
   dont_initialize();
@@ -45,11 +50,29 @@ void Clock::record_waveform(const std::filesystem::path& path) {
   }
 }
 
+void Clock::before_end_of_elaboration() {
+  if (reset.bind_count() == 0) {
+    reset(never_);
+  }
+}
+
+void Clock::evaluate() {
+  try {
+    if (!stopped_) {
+      design_.evaluate();
+    }
+  } catch (const DesignStopped& stop) {
+    stopped_ = true;
+    probe_.failure(Status::fault,
+                   {.time = now(), .device = std::string(device()), .cause = stop.what()});
+  }
+}
+
 void Clock::start_of_simulation() {
-  reset_n_.write(0);
+  reset_pin_.write(resets_when_high_ ? 1 : 0);
   for (int phase = 0; phase <= 2 * kPowerOnCycles; ++phase) {
     clock_.write(phase % 2);
-    design_.evaluate();
+    evaluate();
   }
 }
 
@@ -70,7 +93,7 @@ std::uint64_t Clock::wake() {
 
 void Clock::warn(std::string kind, std::string cause, std::optional<std::uint64_t> pc) {
   probe_.warning({.time = now(),
-                  .device = get_parent_object()->basename(),
+                  .device = std::string(device()),
                   .cause = std::move(cause),
                   .pc = pc,
                   .kind = std::move(kind)});
@@ -97,19 +120,19 @@ void Clock::tick() {
   } else if (compare) {
     busy_to_ = edge;
   }
-  if (!at_rest || woken_for_ > edge) {
+  if (!stopped_ && (!at_rest || woken_for_ > edge)) {
     tick_.notify(edges_.until(edge + 1));
   }
 }
 
 Adapter::Activity Clock::run_adapters(std::uint64_t edge) {
   const bool in_reset = std::exchange(reset_unseen_, false) || reset.read();
-  reset_n_.write(in_reset ? 0 : 1);
+  reset_pin_.write(in_reset == resets_when_high_ ? 1 : 0);
   for (Adapter* adapter : adapters_) {
     in_reset ? adapter->hold_in_reset() : adapter->drive(edge);
   }
   clock_.write(0);
-  design_.evaluate();
+  evaluate();
   if (in_reset) {
     report_busy();
     return Adapter::Activity::pending;
@@ -124,7 +147,7 @@ Adapter::Activity Clock::run_adapters(std::uint64_t edge) {
 void Clock::rise(std::uint64_t edge) {
   dump(edges_.time_of(edge) - edges_.period() / 2);
   clock_.write(1);
-  design_.evaluate();
+  evaluate();
   dump(edges_.time_of(edge));
   ++cycles_;
 }
@@ -135,7 +158,7 @@ bool Clock::rise_and_compare(std::uint64_t edge) {
   std::memcpy(snapshot_.data(), state.data(), state.size());
   rise(edge);
   clock_.write(0);
-  design_.evaluate();
+  evaluate();
   return std::memcmp(snapshot_.data(), state.data(), state.size()) != 0;
 }
 
@@ -154,8 +177,7 @@ void Clock::dump(Picoseconds time) {
 
 void Clock::report_busy() {
   if (busy_from_) {
-    probe_.busy(get_parent_object()->basename(), "stream", edges_.time_of(*busy_from_),
-                edges_.time_of(busy_to_));
+    probe_.busy(device(), "stream", edges_.time_of(*busy_from_), edges_.time_of(busy_to_));
     busy_from_.reset();
   }
 }

@@ -11,6 +11,7 @@
 #include "models/common/probe.h"
 #include "models/rtl/design.h"
 #include "models/rtl/handshake.h"
+#include "models/rtl/port_finder.h"
 
 namespace edgevp::rtl {
 
@@ -21,7 +22,7 @@ class Adapter {
     none,       ///< Nothing changes on this port unless the design or a caller acts.
     pending,    ///< It will act by itself in a later cycle.
     registers,  ///< A register access is under way.
-    beat,       ///< Stream data moves at this edge.
+    beat,       ///< Data of a stream or a burst moves at this edge.
   };
 
   virtual ~Adapter() = default;
@@ -36,10 +37,14 @@ class Adapter {
   virtual void on_reset() {}
 };
 
+/// The level at which a design is in reset. `guessed` follows Port::resets_when_high.
+enum class ResetLevel { guessed, low, high };
+
 struct Config {
   double clock = 100e6;
   std::uint64_t waveform_cycles = 1'000'000;  ///< Running cycles after which a waveform ends.
   Stalls stalls;                              ///< Of every adapter, on every channel.
+  ResetLevel reset_level = ResetLevel::guessed;
 };
 
 /// The clock and the reset of a design. It must be a member of the module that the design stands
@@ -47,12 +52,14 @@ struct Config {
 ///
 /// The clock stops after a cycle in which no adapter acted and no bit of the design changed, since
 /// every later cycle would be the same. That needs no knowledge of the design and loses nothing.
-/// The design is busy from a stream beat until it has come to rest.
+/// The design is busy from a stream beat until it has come to rest. If it stops the simulation,
+/// the run fails with its message.
 class Clock : public sc_core::sc_module {
  public:
-  sc_core::sc_in<bool> reset{"reset"};  ///< Active high. The design is also reset at time zero.
+  /// Active high, and may be left unbound. The design is also reset at time zero.
+  sc_core::sc_in<bool> reset{"reset"};
 
-  Clock(const sc_core::sc_module_name& name, Design& design, Pin clock, Pin reset_n,
+  Clock(const sc_core::sc_module_name& name, Design& design, Pin clock, Pin reset_pin,
         const Config& config, Probe& probe);
   ~Clock() override;
 
@@ -62,6 +69,9 @@ class Clock : public sc_core::sc_module {
   /// Cycles that were evaluated.
   std::uint64_t cycles() const { return cycles_; }
 
+  std::string_view device() const { return get_parent_object()->basename(); }
+  const PortFinder& ports() const { return ports_; }
+
   void add(Adapter& adapter) { adapters_.push_back(&adapter); }
   /// An adapter has new work. Returns the first edge at which it may present it.
   std::uint64_t wake();
@@ -70,7 +80,9 @@ class Clock : public sc_core::sc_module {
 
  private:
   SC_HAS_PROCESS(Clock);
+  void before_end_of_elaboration() override;
   void start_of_simulation() override;
+  void evaluate();
   void on_reset_change();
   void tick();
   Adapter::Activity run_adapters(std::uint64_t edge);
@@ -80,8 +92,11 @@ class Clock : public sc_core::sc_module {
   void report_busy();
 
   Design& design_;
+  PortFinder ports_;
   Pin clock_;
-  Pin reset_n_;
+  Pin reset_pin_;
+  bool resets_when_high_ = false;
+  sc_core::sc_signal<bool> never_{"never"};
   Config config_;
   Probe& probe_;
   ClockEdges edges_;
@@ -95,6 +110,7 @@ class Clock : public sc_core::sc_module {
   std::uint64_t busy_to_ = 0;
   bool reset_unseen_ = false;
   bool dumping_ = false;
+  bool stopped_ = false;
 };
 
 }  // namespace edgevp::rtl

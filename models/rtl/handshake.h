@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <random>
 
@@ -22,7 +23,7 @@ class Stalls {
   std::minstd_rand random_;
 };
 
-/// Drives VALID. A stall delays an offer, but never withdraws one.
+/// Drives VALID. A stall delays an offer, but never withdraws one. Without READY, all are taken.
 class Source {
  public:
   Source(Pin valid, Pin ready) : valid_(valid), ready_(ready) {}
@@ -36,7 +37,7 @@ class Source {
 
   /// Whether the payload is taken at this edge.
   bool sample() {
-    const bool taken = offering_ && ready_.high();
+    const bool taken = offering_ && (!ready_.exists() || ready_.high());
     offering_ = offering_ && !taken;
     return taken;
   }
@@ -56,11 +57,28 @@ class Sink {
 
   Sink(Pin valid, Pin ready) : valid_(valid), ready_(ready) {}
 
-  void drive(bool has_room, Stalls& stalls) { ready_.write(has_room && !stalls.next()); }
+  void drive(bool has_room, Stalls& stalls) {
+    stalled_ = has_room && stalls.next();
+    ready_.write(has_room && !stalled_);
+  }
+
+  /// Whether READY is low only for a stall.
+  bool is_stalled() const { return stalled_; }
+
+  /// The same as below, for signals of any width, which are compared by an FNV-1a hash.
+  Sample sample(std::initializer_list<Pin> payload) {
+    std::uint64_t hash = 0xCBF2'9CE4'8422'2325;
+    for (const Pin& pin : valid_.high() ? payload : std::initializer_list<Pin>{}) {
+      for (const std::uint8_t lane : pin.lanes()) {
+        hash = (hash ^ lane) * 0x100'0000'01B3;
+      }
+    }
+    return sample(hash);
+  }
 
   /// `payload` holds all of the channel's other signals.
   Sample sample(std::uint64_t payload) {
-    Sample result{.taken = valid_.high() && ready_.high()};
+    Sample result{.taken = valid_.high() && (!ready_.exists() || ready_.high())};
     if (held_ && !valid_.high()) {
       result.violation = "VALID fell before READY was high";
     } else if (held_ && *held_ != payload) {
@@ -75,6 +93,7 @@ class Sink {
  private:
   Pin valid_, ready_;
   std::optional<std::uint64_t> held_;
+  bool stalled_ = false;
 };
 
 }  // namespace edgevp::rtl

@@ -6,7 +6,7 @@ namespace edgevp::rtl {
 
 LiteToPins::LiteToPins(Clock& clock, const LitePins& pins, std::uint32_t bytes)
     : clock_(clock),
-      pins_(pins),
+      pins_(clock.ports().checked(pins)),
       address_mask_(bytes - 1),
       read_address_(pins.arvalid, pins.arready),
       write_address_(pins.awvalid, pins.awready),

@@ -14,8 +14,11 @@ class LiteToPins final : private Adapter {
   /// A transfer that has no answer after this many cycles gets an error response.
   static constexpr std::uint64_t kTimeoutCycles = 65'536;
 
-  /// The port decodes `bytes`, a power of two; higher address bits do not reach it.
+  /// The port decodes `bytes`, a power of two, or with 0 all that its address pins hold. Higher
+  /// address bits do not reach it.
   LiteToPins(Clock& clock, const LitePins& pins, std::uint32_t bytes);
+  /// The design's ports are PREFIX_awaddr and so on, in either case.
+  LiteToPins(Clock& clock, const char* prefix) : LiteToPins(clock, clock.ports().lite(prefix), 0) {}
 
   /// The handler for a LiteTarget.
   bool perform(LiteAccess& access);

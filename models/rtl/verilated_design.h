@@ -11,6 +11,12 @@ using sc_core::sc_time_stamp;
 
 namespace edgevp::rtl {
 
+/// `edgevp_verilate` specialises this for each class.
+template <typename Top>
+struct PortsOf {
+  static std::vector<Port> list(Top& /*top*/) { return {}; }
+};
+
 /// The `Design` for a class that the CMake function `edgevp_verilate` generated.
 template <typename Top>
 class VerilatedDesign final : public Design {
@@ -26,7 +32,14 @@ class VerilatedDesign final : public Design {
   /// Its members are the design's ports.
   Top top{&context_};
 
-  void evaluate() override { top.eval(); }
+  void evaluate() override {
+    // $time asks the thread's context, and a program may hold several designs.
+    Verilated::threadContextp(&context_);
+    context_.time(now());
+    top.eval();
+  }
+
+  std::vector<Port> ports() const override { return PortsOf<Top>::list(const_cast<Top&>(top)); }
 
   std::span<const std::byte> state() const override {
     return std::as_bytes(std::span(top.rootp->vlSymsp, 1));

@@ -1,5 +1,12 @@
+include(Verilog)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER sources EXCLUDE REGEX "/fp16/[^/]*$")
+if(NOT verilator_FOUND)
+  list(FILTER sources EXCLUDE REGEX "/verilog_test.cpp$")
+endif()
 edgevp_test(model_tests SOURCES ${sources} LINK edgevp::models edgevp::host edgevp_test_files $<TARGET_NAME_IF_EXISTS:pim_workloads>)
+if(verilator_FOUND)
+  include(rtl/designs/Designs.cmake)
+endif()
 
 edgevp_add_subfolders(*)

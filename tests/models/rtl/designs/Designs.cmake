@@ -1,0 +1,16 @@
+# Adds blocks.sv to model_tests, with scripts for its floating-point cores as Vivado HLS leaves them.
+function(add_core_script module operation exponent fraction result_exponent result_fraction latency)
+  set(clocked false)
+  if(latency GREATER 0)
+    set(clocked true)
+  endif()
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/core_ip.tcl.in ${module}_ip.tcl @ONLY)
+  set(scripts ${scripts} ${CMAKE_CURRENT_BINARY_DIR}/${module}_ip.tcl PARENT_SCOPE)
+endfunction()
+
+add_core_script(faddfsub Add_Subtract 8 24 8 24 3)
+add_core_script(fdiv Divide 8 24 8 24 0)
+add_core_script(fcmp Compare 8 24 1 0 0)
+add_core_script(sitofp Fixed_to_Float 64 0 8 24 0)
+add_core_script(fptrunc Float_to_Float 11 53 8 24 0)
+edgevp_verilate(model_tests TOP blocks SOURCES ${CMAKE_CURRENT_LIST_DIR}/blocks.sv ${scripts})
