@@ -171,8 +171,8 @@ jobs::Outcome explore(const Request& request) {
   jobs::Outcome outcome;
   try {
     outcome = run_sweep(request, folder);
-  } catch (const InputError& error) {
-    outcome.ending = {Status::refused, error.what()};
+  } catch (const std::exception& error) {
+    outcome.ending = jobs::ending_after(error, true);
     outcome.result = results::encode(jobs::header_of(options.command, outcome.ending));
   }
   if (folder.is_ours()) {

@@ -1,9 +1,8 @@
 #include "platform/host/interruption.h"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <ctime>
 
 #include "models/common/status.h"
@@ -21,7 +20,7 @@ void note_signal(int /*number*/) {
   const std::int64_t now_ms = 1 + time.tv_sec * 1000 + time.tv_nsec / 1'000'000;
   std::int64_t first = 0;
   if (!first_signal_ms.compare_exchange_strong(first, now_ms) && now_ms - first > 1000) {
-    _exit(exit_status(Status::interrupted));
+    std::quick_exit(exit_status(Status::interrupted));
   }
 }
 
@@ -32,6 +31,11 @@ void catch_interruptions() {
   action.sa_handler = note_signal;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  struct sigaction on_hangup {};
+  sigaction(SIGHUP, nullptr, &on_hangup);
+  if (on_hangup.sa_handler != SIG_IGN) {  // As nohup leaves it.
+    sigaction(SIGHUP, &action, nullptr);
+  }
 }
 
 bool interrupted() {

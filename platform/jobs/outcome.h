@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -17,6 +18,10 @@ struct Ending {
   std::string message;
   std::optional<int> firmware_status;  ///< If the firmware exited.
 };
+
+/// The ending of a job that threw `error`: a fault, or a refusal if `may_refuse` and it is an
+/// InputError that no failed write has caused.
+Ending ending_after(const std::exception& error, bool may_refuse = false);
 
 /// What a job hands back to the command line.
 struct Outcome {

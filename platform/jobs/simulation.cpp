@@ -23,14 +23,6 @@ constexpr Picoseconds kSlice = kMillisecond;
 constexpr double kInterruptGrace = 60;
 constexpr double kTimeoutGrace = 2;
 
-std::string text_of(const std::exception& error) {
-  if (const auto* report = dynamic_cast<const sc_core::sc_report*>(&error)) {
-    return fmt::format("{}: {}", report->get_msg_type(), report->get_msg());
-  }
-  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "the host has run out of memory"
-                                                                : error.what();
-}
-
 }  // namespace
 
 void Observer::end(Simulation& simulation) {
@@ -152,6 +144,7 @@ std::optional<Ending> Simulation::outside_request() const {
 }
 
 const Ending& Simulation::run(bool heeds_stop) {
+  sudden_end_.emplace(out() / kResultFile, options_.command);
   board_->begin_run(out());
   for (const auto& observer : options_.observers) {
     observer->begin(*this);
@@ -166,7 +159,7 @@ const Ending& Simulation::run(bool heeds_stop) {
       const char* process = report.get_process_name();
       log_.failure(Status::fault, {.time = now(),
                                    .device = process != nullptr ? process : "a model",
-                                   .cause = text_of(report)});
+                                   .cause = ending_after(report).message});
     }
     if (!stop_request_) {
       stop_request_ = outside_request();
@@ -267,11 +260,10 @@ Outcome simulate(SimulationOptions options, const std::function<void(Simulation&
   try {
     simulation.check_platform();
     job(simulation);
-  } catch (const InputError& error) {
-    const bool is_refusal = !simulation.started_ && !host::failed_write();
-    simulation.set_ending({is_refusal ? Status::refused : Status::fault, error.what()});
   } catch (const std::exception& error) {
-    simulation.set_ending({Status::fault, text_of(error)});
+    simulation.set_ending(ending_after(error, !simulation.started_));
+  } catch (...) {
+    simulation.set_ending({Status::fault, "a model threw an exception of an unknown type"});
   }
   soc::route_kernel_reports();
 
@@ -282,7 +274,7 @@ Outcome simulate(SimulationOptions options, const std::function<void(Simulation&
     loss = host::failed_write();
   } catch (const std::exception& error) {
     outcome.result = results::encode(header_of(simulation.options_.command, outcome.ending));
-    loss = text_of(error);
+    loss = ending_after(error).message;
   }
   if (loss && outcome.ending.status == Status::ok) {
     outcome.ending = {Status::fault, *loss};

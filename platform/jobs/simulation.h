@@ -11,6 +11,7 @@
 #include "platform/jobs/run_log.h"
 #include "platform/jobs/simulation_options.h"
 #include "platform/jobs/step_clock.h"
+#include "platform/jobs/sudden_end.h"
 #include "platform/jobs/traffic_counters.h"
 #include "platform/soc/board.h"
 #include "platform/soc/loader.h"
@@ -101,9 +102,10 @@ class Simulation : public soc::Loader {
   std::optional<Ending> stop_request_;
   Ending ending_;
   soc::Summary summary_;
+  std::optional<SuddenEnd> sudden_end_;
 };
 
-/// Runs a job and writes result.json, whether the job succeeds, fails or throws InputError.
+/// Runs a job and writes result.json, whether the job succeeds, fails or throws.
 Outcome simulate(SimulationOptions options, const std::function<void(Simulation&)>& job);
 
 }  // namespace edgevp::jobs
