@@ -81,6 +81,10 @@ StreamPins PortFinder::checked(StreamPins pins, bool is_input) const {
 
 LitePins PortFinder::checked(LitePins pins) const {
   constexpr unsigned kDataBits = 32;
+  if (const Port* valid = port_of(pins.awvalid); valid != nullptr && !valid->is_input) {
+    throw InputError("{}: the port {} is a master's, which needs rtl::PinsToBus", device_,
+                     valid->name);
+  }
   for (Pin* flag : {&pins.awvalid, &pins.awready, &pins.wvalid, &pins.wready, &pins.bvalid,
                     &pins.bready, &pins.arvalid, &pins.arready, &pins.rvalid, &pins.rready}) {
     *flag = sized(*flag, 1);

@@ -174,8 +174,25 @@ TEST(Verilog, AWrongPortIsRefusedInTheDevicesName) {
   EXPECT_THAT([&] { StreamToPins(clock, "m_8"); }, says("needs rtl::PinsToStream"));
   const StreamPins mixed{.tdata = top.s_64_TDATA, .tkeep = top.s_24_TKEEP};
   EXPECT_THAT([&] { StreamToPins(clock, mixed); }, says("s_24_TKEEP has 3 bits, and must have 8"));
-  EXPECT_THAT([&] { LiteToPins(clock, "m_axi"); },
-              says("m_axi_wdata has 64 bits, and must have 32"));
+  EXPECT_THAT([&] { LiteToPins(clock, "m_axi"); }, says("needs rtl::PinsToBus"));
+  LitePins wide = clock.ports().lite("s_axi");
+  wide.wdata = top.source;
+  EXPECT_THAT([&] { LiteToPins(clock, wide, 16); }, says("source has 64 bits, and must have 32"));
+}
+
+TEST(Verilog, RegistersRepeatBeyondTheirAddressPins) {
+  Blocks blocks("mine", {30, 1});
+  LiteToPins port(blocks.clock, "s_axi");
+  LiteAccess whole{.address = 0x8, .is_write = true, .data = 0x1122'3344, .strobes = 0xF};
+  LiteAccess part{.address = 0x18, .is_write = true, .data = 0xAABB'CCDD, .strobes = 0x2};
+  LiteAccess read{.address = 0xFF8};
+  test::simulate([&] {
+    for (LiteAccess* access : {&whole, &part, &read}) {
+      EXPECT_TRUE(port.perform(*access));
+    }
+  });
+  EXPECT_EQ(read.data, 0x1122'CC44);
+  EXPECT_EQ(blocks.probe.warning_text(), "");
 }
 
 TEST_P(VerilogEnding, IsAFailureAtItsSimulatedTime) {

@@ -48,6 +48,14 @@ module blocks (
     input [63:0] m_axi_rdata,
     input [1:0] m_axi_rresp, m_axi_bresp,
 
+    // Four registers, with the names and the few address bits that HLS gives them.
+    input [3:0] s_axi_AWADDR, s_axi_ARADDR, s_axi_WSTRB,
+    input [31:0] s_axi_WDATA,
+    input s_axi_AWVALID, s_axi_WVALID, s_axi_BREADY, s_axi_ARVALID, s_axi_RREADY,
+    output s_axi_AWREADY, s_axi_WREADY, s_axi_ARREADY,
+    output logic s_axi_BVALID, s_axi_RVALID,
+    output logic [31:0] s_axi_RDATA,
+
     // Names that a reset may have.
     input rst_n, aresetn, nreset, rst_ni, sys_reset_b, ap_rst, areset, main_reset, inverted_reset,
 
@@ -94,6 +102,18 @@ module blocks (
     if (m_axi_wvalid && m_axi_wready) {beat, m_axi_wvalid} <= {beat + 8'd1, !m_axi_wlast};
     if (m_axi_bvalid) {interrupt, worst} <= {1'b1, worst | m_axi_bresp};
     if (rst) {m_axi_arvalid, m_axi_awvalid, m_axi_wvalid, interrupt} <= 0;
+  end
+
+  logic [3:0][3:0][7:0] registers;
+  assign {s_axi_AWREADY, s_axi_WREADY} = {2{s_axi_AWVALID && s_axi_WVALID && !s_axi_BVALID}};
+  assign s_axi_ARREADY = !s_axi_RVALID;
+  always_ff @(posedge clk) begin
+    s_axi_BVALID <= s_axi_WREADY || (s_axi_BVALID && !s_axi_BREADY);
+    s_axi_RVALID <= s_axi_ARREADY ? s_axi_ARVALID : !s_axi_RREADY;
+    if (s_axi_ARREADY) s_axi_RDATA <= registers[s_axi_ARADDR[3:2]];
+    for (int lane = 0; lane < 4; ++lane)
+      if (s_axi_WREADY && s_axi_WSTRB[lane])
+        registers[s_axi_AWADDR[3:2]][lane] <= s_axi_WDATA[8*lane+:8];
   end
 
 `define OPERANDS .s_axis_a_tvalid(start), .s_axis_a_tdata(source[31:0]), \
