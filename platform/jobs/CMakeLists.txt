@@ -1,1 +1,1 @@
-edgevp_library(jobs SELF_REGISTERING LINK edgevp::debug edgevp::formats edgevp::soc edgevp::trace ZLIB::ZLIB)
+edgevp_library(jobs SELF_REGISTERING LINK edgevp::debug edgevp::formats edgevp::onnx edgevp::soc edgevp::trace ZLIB::ZLIB)

@@ -67,6 +67,8 @@ struct Walk {
   bool stays_in(const Route& route, uint64_t size) const;
   /// Whether it meets each of those values exactly once.
   bool covers(const Route& route, uint64_t size) const;
+
+  bool operator==(const Walk&) const = default;
 };
 
 /// The route through a dense array of these extents.

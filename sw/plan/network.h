@@ -45,8 +45,8 @@ enum class LayerKind : uint32_t {
   activation,   ///< `activation`.
   parameter,    ///< * Has no source. Gives every sample its weights.
   elementwise,  ///< * `operation` of two sources along `walk`, then `activation`.
-  /// * Sums products of two sources along `walk`. Its last three loops are the output's rows, its
-  /// columns and the sum; the others count matrices.
+  /// * `factors[0]` times the sums of products of two sources along `walk`. Its last three loops
+  /// are the output's rows, its columns and the sum; the others count matrices.
   matmul,
   /// * `factors[0]` times the values that `walk` brings from its source, and `fill` where it brings
   /// none. Without a `fill`, values that meet add up. This slices, transposes, repeats, pads and

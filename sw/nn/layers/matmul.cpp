@@ -21,7 +21,7 @@ struct SampleMatrix {
   SampleMatrix transposed() const { return {data, column_step, row_step}; }
 };
 
-/// C = A B, or C += A B, for each sample.
+/// C = factor A B, or C += factor A B, for each sample.
 struct SampleProduct {
   SampleMatrix a;
   SampleMatrix b;
@@ -30,6 +30,7 @@ struct SampleProduct {
   size_t columns;
   size_t depth;
   size_t samples;
+  float factor;
   bool accumulate;
 };
 
@@ -68,7 +69,7 @@ constexpr size_t kSide = 4;
       if (i / kSide < height && i % kSide < width) {
         float* to = product.c.data + ptrdiff_t(row + i / kSide) * product.c.row_step +
                     ptrdiff_t(column + i % kSide) * product.c.column_step + sample;
-        const F32x4 value = sums[i / kSide][i % kSide];
+        const F32x4 value = sums[i / kSide][i % kSide] * product.factor;
         lanes.store(to, product.accumulate ? load(to) + value : value);
       }
     });
@@ -91,7 +92,7 @@ class MatmulLayer final : public Layer {
   void forward(const Pass& /*pass*/) override {
     matrices_.for_each_stop([&](const Stop& stop) {
       multiply_samples({a(input(0), stop), b(input(1), stop), c(output(), stop), extent(kRows),
-                        extent(kColumns), extent(kSum), stop.count, false});
+                        extent(kColumns), extent(kSum), stop.count, spec().factors[0], false});
     });
   }
 
@@ -100,14 +101,16 @@ class MatmulLayer final : public Layer {
       fill(result.data, result.size(), 0);
       matrices_.for_each_stop([&](const Stop& stop) {
         multiply_samples({c(delta(), stop), b(input(1), stop).transposed(), a(result, stop),
-                          extent(kRows), extent(kSum), extent(kColumns), stop.count, true});
+                          extent(kRows), extent(kSum), extent(kColumns), stop.count,
+                          spec().factors[0], true});
       });
     }
     if (const Tensor& result = input_delta(1)) {
       fill(result.data, result.size(), 0);
       matrices_.for_each_stop([&](const Stop& stop) {
         multiply_samples({a(input(0), stop).transposed(), c(delta(), stop), b(result, stop),
-                          extent(kSum), extent(kColumns), extent(kRows), stop.count, true});
+                          extent(kSum), extent(kColumns), extent(kRows), stop.count,
+                          spec().factors[0], true});
       });
     }
   }
