@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 git grep --untracked -n '^#include [<"]' -- platform models sw | awk '
   BEGIN {
-    count = split("platform/cli platform/explore platform/report platform/jobs platform/trace " \
+    count = split("platform/cli platform/explore platform/options platform/report platform/jobs platform/trace " \
                   "platform/debug platform/devices platform/formats platform/soc platform/results " \
                   "platform/host models models/common sw/apps sw/nn sw/drivers sw/boot", order)
     for (i = 1; i <= count; i++) rank[order[i]] = i

@@ -9,14 +9,7 @@ namespace {
 class EvalCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.path("NET.cfg", request_.network.cfg, "The network, in Darknet's format").required();
-    const Option weights =
-        arguments.path("--weights FILE", request_.weights, "Its weights, plain or sealed");
-    arguments.flag("--untrained", untrained_, "Use random weights, to learn only the time")
-        .excludes(weights);
-    add_network_options(arguments, request_.network);
-    add_data_options(arguments, request_.data);
-    add_simulation_options(arguments, request_.simulation);
+    add_eval_options(arguments, request_, untrained_);
     add_debug_options(arguments, request_.simulation);
   }
 

@@ -16,15 +16,12 @@ class ExploreCommand : public Command {
     arguments.list("--vary KEY=A,B,C", request_.axes,
                    "A parameter, batch, place or LAYERS, and its values; ranges: 4..8, 8..64:x2");
     arguments.flag("--inference", request_.inference, "Time inference, not training");
-    arguments.path("--weights FILE", request_.weights, "The weights that every point starts from");
     arguments.count("--steps N", request_.steps,
                     "Steps, or batches, of each point (default 6 to 32)", 1, jobs::kMaxSteps);
-    arguments.count("--seed N", request_.seed, "As for train", 0, UINT64_MAX);
-    add_network_options(arguments, request_.network);
     declare_search(arguments);
     declare_backend(arguments);
-    add_data_options(arguments, request_.data);
-    add_simulation_options(arguments, request_.simulation);
+    add_training_options(arguments, request_);
+    subject_ = arguments.first_positional();
     arguments.footer(
         "Examples:\n"
         "  edgevp explore lenet.cfg --data fashion-mnist --search auto --protect 5-6\n"
@@ -32,9 +29,9 @@ class ExploreCommand : public Command {
         "fp16.rows=4..64:x2");
   }
 
-  std::optional<std::vector<std::string>> expand(const Arguments& declared) override {
+  std::optional<std::vector<std::string>> expand() override {
     std::vector<std::string> words = command_line();
-    const std::optional<std::size_t> file = declared.first_positional();
+    const std::optional<std::size_t> file = subject_;
     if (!file || !words[*file].ends_with(".toml")) {
       return std::nullopt;
     }
@@ -91,6 +88,7 @@ class ExploreCommand : public Command {
   }
 
   explore::Request request_;
+  std::optional<std::size_t> subject_;  ///< Where the command line names what is swept.
 };
 
 const bool kExploreCommand = register_command<ExploreCommand>(

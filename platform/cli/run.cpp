@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 
-#include "models/common/error.h"
 #include "platform/cli/shared_options.h"
 #include "platform/host/console.h"
 #include "platform/report/terminal.h"
@@ -13,22 +12,8 @@ namespace {
 class RunCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.path("FIRMWARE.elf", request_.firmware, "A bare-metal AArch64 program").required();
-    arguments.list("ARGS", request_.setup.arguments, "The firmware's arguments, after --");
-    arguments.add(
-        "--el 1|3",
-        [this](const std::string& word) {
-          if (word != "1" && word != "3") {
-            throw InputError("the core starts at EL1 or EL3, not '{}'", word);
-          }
-          request_.setup.start_el = word == "1" ? 1 : 3;
-        },
-        "Start at EL3 (the default) or at non-secure EL1");
-    arguments.list("--load FILE@ADDRESS", request_.loads, "Put a file into memory first");
-    arguments.path("--dir DIR", request_.setup.dir,
-                   "The folder whose files the firmware may use (default: this one)");
+    add_run_options(arguments, request_);
     arguments.flag("--quiet", quiet_, "Print no summary");
-    add_simulation_options(arguments, request_.simulation);
     add_debug_options(arguments, request_.simulation);
   }
 

@@ -1,8 +1,9 @@
 #include <fstream>
 
-#include "platform/cli/trace_options.h"
+#include "platform/cli/command.h"
 #include "platform/host/console.h"
 #include "platform/jobs/output_folder.h"
+#include "platform/options/trace_options.h"
 #include "platform/trace/export.h"
 #include "platform/trace/recorder.h"
 #include "platform/trace/totals.h"

@@ -1,1 +1,1 @@
-edgevp_library(explore COLD LINK edgevp::jobs OpenSSL::Crypto)
+edgevp_library(explore COLD LINK edgevp::options OpenSSL::Crypto)

@@ -4,12 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "platform/jobs/simulation_options.h"
+
 namespace edgevp::explore {
 
-/// Runs `point_command` once more, with the --trace options of `sweep_command`, and leaves its
+/// Runs `point_command` once more, traced as the sweep's options ask, and leaves its
 /// trace.db in `out`. A failure is a warning, since the sweep's answers stand without it.
-void trace_best_point(std::vector<std::string> point_command,
-                      const std::vector<std::string>& sweep_command,
+void trace_best_point(std::vector<std::string> point_command, const jobs::SimulationOptions& sweep,
                       const std::filesystem::path& out);
 
 }  // namespace edgevp::explore

@@ -156,8 +156,7 @@ jobs::Outcome run_sweep(const Request& request, jobs::OutputFolder& folder) {
   outcome.result = results::encode(result);
   host::write_file(outcome.out / jobs::kPointsFile, points_csv(outcome.result));
   if (options.trace != soc::TraceLevel::none && outcome.ending.status == Status::ok) {
-    trace_best_point(workload.command(ranked.front().design, Purpose::time), options.command,
-                     outcome.out);
+    trace_best_point(workload.command(ranked.front().design, Purpose::time), options, outcome.out);
   }
   return outcome;
 }

@@ -8,6 +8,7 @@
 #include "platform/host/files.h"
 #include "platform/host/process.h"
 #include "platform/jobs/output_folder.h"
+#include "platform/options/arguments.h"
 #include "platform/results/result.h"
 
 namespace edgevp::explore {
@@ -63,7 +64,7 @@ void PointStore::prepare(const std::string& key, std::vector<std::string> comman
   const std::filesystem::path folder = root_ / key;
   host::make_folder(folder);
   std::filesystem::remove(folder / jobs::kResultFile);
-  command.insert(command.end(), {"--result-only", "--out", folder});
+  cli::add_options(command, {"--result-only", "--out", folder});
   host::write_file(folder / kScript,
                    fmt::format("#!/bin/sh\nexec </dev/null >{} 2>&1\ncd {} && exec {}\n",
                                host::shell_quote((folder / kLog).string()),

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "platform/jobs/network/network_request.h"
+#include "platform/jobs/train/train.h"
 
 namespace edgevp::explore {
 
@@ -14,11 +14,11 @@ inline constexpr std::uint64_t kMaxPoints = 20'000;
 enum class Search { automatic, all, none };
 enum class BackendKind { local, slurm };
 
-struct Request : jobs::NetworkRequest {
+/// Every point starts as a copy of the base, whose `steps` are those of a point: in inference,
+/// batches.
+struct Request : jobs::TrainRequest {
   std::vector<std::string> axes;  ///< KEY=A,B,C.
   bool inference = false;
-  std::optional<std::uint64_t> steps;  ///< Of each point; in inference, batches.
-  std::optional<std::uint64_t> seed;
 
   Search search = Search::none;
   std::string devices;  ///< Empty for all.

@@ -11,29 +11,12 @@
 #include "platform/host/console.h"
 #include "platform/host/install.h"
 #include "platform/jobs/network/placement.h"
+#include "platform/options/requests.h"
 
 namespace edgevp::explore {
 namespace {
 
 using Arguments = std::vector<std::string>;
-
-void add_option(Arguments& arguments, const char* option, const std::string& value,
-                const std::string& usual = {}) {
-  if (value != usual) {
-    arguments.insert(arguments.end(), {option, value});
-  }
-}
-
-void add_data_options(Arguments& arguments, const formats::DataRequest& data) {
-  const formats::DataRequest usual;
-  add_option(arguments, "--data", data.source);
-  add_option(arguments, "--data-root", data.root);
-  add_option(arguments, "--target", data.target_columns);
-  add_option(arguments, "--ignore", data.ignored_columns);
-  add_option(arguments, "--held-out", fmt::to_string(data.held_out),
-             fmt::to_string(usual.held_out));
-  add_option(arguments, "--test-data", data.test_file);
-}
 
 std::string digest_of_fixed_inputs(const Request& request) {
   Digest digest;
@@ -52,9 +35,7 @@ std::string digest_of_fixed_inputs(const Request& request) {
   if (!request.weights.empty()) {
     digest.add_file(request.weights);
   }
-  return digest
-      .add(fmt::format("{} {}", request.inference, request.seed.value_or(jobs::kDefaultSeed)))
-      .finish();
+  return digest.finish();
 }
 
 }  // namespace
@@ -88,9 +69,7 @@ Design Workload::base() const {
 }
 
 soc::PlatformChoice Workload::platform_of(const Design& design) const {
-  soc::PlatformChoice choice = request_.simulation.platform;
-  choice.settings.insert(choice.settings.end(), design.settings.begin(), design.settings.end());
-  return choice;
+  return options_of_point(request_.simulation, design).platform;
 }
 
 std::string Workload::obstacle(const Design& design) const {
@@ -113,51 +92,43 @@ std::string Workload::obstacle(const Design& design, const soc::Platform& platfo
   }
 }
 
-Arguments Workload::full_command(const Design& design) const {
-  Arguments arguments{"edgevp", request_.inference ? "eval" : "train", request_.network.cfg};
-  add_data_options(arguments, request_.data);
-  add_option(arguments, "--weights", request_.weights);
-  if (request_.inference && request_.weights.empty()) {
-    arguments.emplace_back("--untrained");
-  } else if (!request_.inference && request_.seed) {
-    add_option(arguments, "--seed", std::to_string(*request_.seed));
+jobs::TrainRequest Workload::full_request(const Design& design) const {
+  jobs::TrainRequest point = request_;
+  point.simulation = options_of_point(request_.simulation, design);
+  point.simulation.max_time = point.simulation.timeout = std::nullopt;
+  point.steps = std::nullopt;
+  if (network().schedule.max_batches == 0) {
+    point.steps = steps_for_timing(design.batch);
   }
-  if (!request_.inference && network().schedule.max_batches == 0) {
-    add_option(arguments, "--steps", std::to_string(steps_for_timing(design.batch)));
+  if (design.batch != network().samples_per_step()) {
+    point.network.batch = design.batch;
   }
-  add_option(arguments, "--batch", std::to_string(design.batch),
-             request_.network.batch ? "" : std::to_string(network().samples_per_step()));
-  for (const std::string& place : jobs::spell_placement(to_placement(design.devices), network())) {
-    add_option(arguments, "--place", place);
-  }
-  const soc::PlatformChoice platform = platform_of(design);
-  add_option(arguments, "--platform", platform.name, soc::PlatformChoice{}.name);
-  for (const std::string& setting : platform.settings) {
-    add_option(arguments, "--set", setting);
-  }
-  add_option(arguments, "--timing", soc::name(request_.simulation.timing),
-             soc::name(jobs::SimulationOptions{}.timing));
-  return arguments;
+  point.network.places = jobs::spell_placement(to_placement(design.devices), network());
+  return point;
 }
 
-Arguments Workload::length_options(const Design& design, Purpose purpose) const {
-  Arguments arguments;
+jobs::TrainRequest Workload::short_request(const Design& design, Purpose purpose) const {
+  jobs::TrainRequest point = full_request(design);
+  point.simulation = options_of_point(request_.simulation, design);
   if (purpose == Purpose::accuracy) {
     // Values do not depend on the timing mode, and this one is the fastest.
-    arguments = {"--timing", soc::name(soc::TimingMode::off), "--test-samples",
-                 std::to_string(request_.data.max_test)};
-    add_option(arguments, "--steps",
-               request_.inference ? "" : std::to_string(request_.accuracy_steps));
-  } else if (request_.inference) {
-    arguments = {"--test-samples", std::to_string(samples_for_timing(design.batch))};
+    point.simulation.timing = soc::TimingMode::off;
+    point.steps = request_.accuracy_steps;
   } else {
-    arguments = {"--steps", std::to_string(steps_for_timing(design.batch)), "--no-shuffle",
-                 "--no-eval"};
+    point.steps = steps_for_timing(design.batch);
+    point.data.max_test =
+        request_.inference ? samples_for_timing(design.batch) : formats::kAllSamples;
+    point.no_shuffle = point.no_eval = true;
   }
-  if (const auto limit = request_.simulation.max_time) {
-    add_option(arguments, "--max-time", fmt::to_string(*limit));
-  }
-  return arguments;
+  return point;
+}
+
+Arguments Workload::command_of(const jobs::TrainRequest& point) const {
+  return request_.inference ? cli::eval_command(point) : cli::train_command(point);
+}
+
+Arguments Workload::full_command(const Design& design) const {
+  return command_of(full_request(design));
 }
 
 std::uint64_t Workload::steps_for_timing(std::uint32_t batch) const {
@@ -172,12 +143,8 @@ std::uint32_t Workload::samples_for_timing(std::uint32_t batch) const {
 }
 
 Arguments Workload::command(const Design& design, Purpose purpose) const {
-  Arguments arguments = full_command(design);
+  Arguments arguments = command_of(short_request(design, purpose));
   arguments.front() = host::program_path();
-  std::ranges::copy(length_options(design, purpose), std::back_inserter(arguments));
-  if (const auto limit = request_.simulation.timeout) {
-    add_option(arguments, "--timeout", fmt::to_string(*limit));
-  }
   return arguments;
 }
 
@@ -217,9 +184,16 @@ const std::string& Workload::data_digest(std::uint32_t batch, Purpose purpose,
 std::string Workload::key(const Design& design, Purpose purpose) {
   Digest digest;
   digest.add(fixed_digest_).add(data_digest(design.batch, purpose));
-  digest.add(std::as_bytes(std::span(design.devices))).add(std::to_string(design.batch));
-  digest.add(purpose == Purpose::time ? soc::name(request_.simulation.timing) : "");
-  for (const std::string& word : length_options(design, purpose)) {
+
+  // Files and parameters count by what they hold, and every other option as it is spelt.
+  jobs::TrainRequest point = short_request(design, purpose);
+  point.network.cfg = point.weights = point.data.root = point.data.test_file = point.data.source =
+      "";
+  point.network.batch = design.batch;
+  point.seed = point.seed.value_or(jobs::kDefaultSeed);
+  point.simulation.platform = {};
+  point.simulation.timeout = std::nullopt;
+  for (const std::string& word : command_of(point)) {
     digest.add(word);
   }
 

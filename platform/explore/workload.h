@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "platform/explore/point.h"
 #include "platform/explore/request.h"
+#include "platform/explore/subject.h"
 
 namespace edgevp::explore {
 
@@ -38,7 +38,9 @@ class Workload {
   std::string key(const Design& design, Purpose purpose);
 
  private:
-  std::vector<std::string> length_options(const Design& design, Purpose purpose) const;
+  jobs::TrainRequest full_request(const Design& design) const;
+  jobs::TrainRequest short_request(const Design& design, Purpose purpose) const;
+  std::vector<std::string> command_of(const jobs::TrainRequest& point) const;
   std::uint64_t steps_for_timing(std::uint32_t batch) const;
   std::uint32_t samples_for_timing(std::uint32_t batch) const;
   const std::string& data_digest(std::uint32_t batch, Purpose purpose,

@@ -97,6 +97,12 @@ void Filter::add(std::string_view key, std::string_view values) {
     }
   }
   text_ += fmt::format("{}{} {}", text_.empty() ? "" : ", ", key, values);
+  given_[std::string(key)].emplace_back(values);
+}
+
+std::vector<std::string> Filter::values(std::string_view key) const {
+  const auto found = given_.find(key);
+  return found == given_.end() ? std::vector<std::string>() : found->second;
 }
 
 void Filter::add_value(std::string_view key, std::string_view value) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,6 +30,9 @@ class Filter {
 
   /// Adds the values, with commas between them, to one of the conditions. Throws InputError.
   void add(std::string_view key, std::string_view values);
+
+  /// What `add` has been given for one condition.
+  std::vector<std::string> values(std::string_view key) const;
 
   /// Throws InputError if an initiator or target that is asked for is not one of these.
   void check_names(std::span<const std::string> names) const;
@@ -67,6 +71,7 @@ class Filter {
   std::vector<Range> addresses_;
   std::vector<Kind> kinds_;
   std::string text_;
+  std::map<std::string, std::vector<std::string>, std::less<>> given_;
 };
 
 }  // namespace edgevp::trace

@@ -1,0 +1,149 @@
+#include "platform/options/requests.h"
+
+#include "models/common/error.h"
+#include "platform/host/units.h"
+#include "platform/jobs/network/placement.h"
+
+namespace edgevp::cli {
+namespace {
+
+std::vector<std::string> named(const char* command, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {"edgevp", command});
+  return arguments;
+}
+
+}  // namespace
+
+void add_platform_options(Arguments& arguments, soc::PlatformChoice& platform) {
+  arguments.text("--platform NAME|FILE", platform.name, "zynqmp (the default), rpi3 or a TOML file")
+      .group("Platform");
+  arguments
+      .list("--set KEY=VALUE", platform.settings, "Set a parameter; `edgevp describe` lists them")
+      .group("Platform");
+}
+
+void add_simulation_options(Arguments& arguments, jobs::SimulationOptions& options) {
+  options.command = command_line();
+  add_platform_options(arguments, options.platform);
+  for (Option option :
+       {arguments.path("--out DIR", options.out,
+                       "Output folder (default: a new one in edgevp-runs)"),
+        arguments.flag("--force", options.force, "Overwrite another run's output"),
+        arguments.flag("--result-only", options.result_only,
+                       "Write no weights, checkpoint, predictions or report"),
+        arguments.choice("--timing MODE", options.timing,
+                         {soc::kTimingModes.begin(), soc::kTimingModes.end()},
+                         "off, fast (the default) or detailed"),
+        arguments.seconds("--max-time T", options.max_time, "Limit of simulated time, such as 2s"),
+        arguments.seconds("--timeout T", options.timeout, "Limit of wall time, such as 10min")}) {
+    option.group("Simulation");
+  }
+  add_trace_options(arguments, options);
+}
+
+void add_network_options(Arguments& arguments, jobs::NetworkChoice& network) {
+  arguments.list("--place LAYERS=DEVICE", network.places,
+                 "Run layers (4, 4-6 or 0,2) on one of " + jobs::list_devices());
+  arguments.count("--batch N", network.batch, "Samples in a step, in place of the cfg's", 1,
+                  plan::kMaxBatch);
+}
+
+void add_data_options(Arguments& arguments, formats::DataRequest& data) {
+  const auto read_share = [&data](const std::string& word) {
+    data.held_out = host::parse_quantity(word, host::Dimension::none);
+    if (data.held_out < 0 || data.held_out > 1) {
+      throw InputError("'{}' is not a share from 0 to 1", word);
+    }
+  };
+  const auto show_share = [&data] { return std::vector{fmt::to_string(data.held_out)}; };
+  for (Option option :
+       {arguments
+            .text("--data DATA", data.source,
+                  "fashion-mnist, an IDX or CIFAR-10 folder, a Darknet data file or a CSV file")
+            .required(),
+        arguments.path("--data-root DIR", data.root, "Where to look for a data file's images"),
+        arguments.text("--target COLUMNS", data.target_columns, "The CSV columns to predict"),
+        arguments.text("--ignore COLUMNS", data.ignored_columns, "CSV columns to leave out"),
+        arguments.add("--held-out SHARE", read_share, "CSV rows kept for the test (default 0.2)",
+                      show_share),
+        arguments.path("--test-data FILE", data.test_file, "A second CSV file to test on"),
+        arguments.count("--test-samples N", data.max_test, "Test on only the first N samples", 1,
+                        formats::kAllSamples)}) {
+    option.group("Data");
+  }
+}
+
+void add_training_options(Arguments& arguments, jobs::TrainRequest& request) {
+  add_data_options(arguments, request.data);
+  arguments.path("--weights FILE", request.weights, "Start from these weights");
+  arguments.count("--seed N", request.seed, "For weights, dropout and order (default 1)", 0,
+                  UINT64_MAX);
+  add_network_options(arguments, request.network);
+  add_simulation_options(arguments, request.simulation);
+}
+
+void add_firmware_options(Arguments& arguments, jobs::RunRequest& request) {
+  arguments.path("FIRMWARE.elf", request.firmware, "A bare-metal AArch64 program").required();
+  arguments.list("ARGS", request.setup.arguments, "The firmware's arguments, after --");
+  arguments.add(
+      "--el 1|3",
+      [&request](const std::string& word) {
+        if (word != "1" && word != "3") {
+          throw InputError("the core starts at EL1 or EL3, not '{}'", word);
+        }
+        request.setup.start_el = word == "1" ? 1 : 3;
+      },
+      "Start at EL3 (the default) or at non-secure EL1",
+      [&request] { return std::vector{std::to_string(request.setup.start_el)}; });
+  arguments.list("--load FILE@ADDRESS", request.loads, "Put a file into memory first");
+  arguments.path("--dir DIR", request.setup.dir,
+                 "The folder whose files the firmware may use (default: this one)");
+}
+
+void add_train_options(Arguments& arguments, jobs::TrainRequest& request) {
+  arguments.path("NET.cfg", request.network.cfg, "The network, in Darknet's format").required();
+  add_training_options(arguments, request);
+  const Option steps = arguments.count("--steps N", request.steps,
+                                       "Weight updates (default: max_batches)", 1, jobs::kMaxSteps);
+  arguments.count("--epochs N", request.epochs, "Passes over the data", 1, jobs::kMaxSteps)
+      .excludes(steps);
+  arguments.flag("--no-shuffle", request.no_shuffle, "Take samples in file order");
+  arguments.flag("--no-eval", request.no_eval, "Skip the test after training");
+  arguments.count("--checkpoint-every N", request.checkpoint_interval,
+                  "Steps between checkpoints; 0 for none but the last", 0, jobs::kMaxSteps);
+  arguments.path("--resume DIR", request.resume, "Continue the run in this folder");
+  arguments.path("--export DIR", request.export_folder, "Also write the job for QEMU");
+}
+
+void add_eval_options(Arguments& arguments, jobs::NetworkRequest& request, bool& untrained) {
+  arguments.path("NET.cfg", request.network.cfg, "The network, in Darknet's format").required();
+  add_data_options(arguments, request.data);
+  const Option weights =
+      arguments.path("--weights FILE", request.weights, "Its weights, plain or sealed");
+  arguments.flag("--untrained", untrained, "Use random weights, to learn only the time")
+      .excludes(weights);
+  add_network_options(arguments, request.network);
+  add_simulation_options(arguments, request.simulation);
+}
+
+void add_run_options(Arguments& arguments, jobs::RunRequest& request) {
+  add_firmware_options(arguments, request);
+  add_simulation_options(arguments, request.simulation);
+}
+
+std::vector<std::string> train_command(const jobs::TrainRequest& request) {
+  return named("train", spell(request, add_train_options));
+}
+
+std::vector<std::string> eval_command(const jobs::NetworkRequest& request) {
+  return named("eval", spell(std::pair(request, request.weights.empty()),
+                             [](Arguments& arguments, auto& both) {
+                               add_eval_options(arguments, both.first, both.second);
+                             }));
+}
+
+std::vector<std::string> run_command(const jobs::RunRequest& request) {
+  return named("run", spell(request, add_run_options));
+}
+
+}  // namespace edgevp::cli
