@@ -1,5 +1,10 @@
 #include "platform/explore/explore.h"
 
+#include <elf.h>
+
+#include <algorithm>
+#include <fstream>
+
 #include "platform/cli/shared_options.h"
 #include "platform/explore/sweep_file.h"
 #include "platform/host/units.h"
@@ -8,10 +13,52 @@
 namespace edgevp::cli {
 namespace {
 
+bool is_program(const std::filesystem::path& file) {
+  std::string magic(SELFMAG, '\0');
+  if (std::error_code absent; is_regular_file(file, absent)) {
+    std::ifstream(file).read(magic.data(), SELFMAG);
+  }
+  return magic == ELFMAG || file.extension() == ".elf";
+}
+
 class ExploreCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.path("NET.cfg", request_.network.cfg, "The network; or a whole sweep, as FILE.toml")
+    // What is swept decides which options there are, and may stand after any of them.
+    Arguments either;
+    declare_network(either);
+    declare_program(either);
+    subject_ = either.first_positional();
+    if (subject_ && is_program(command_line()[*subject_])) {
+      declare_program(arguments);
+    } else {
+      declare_network(arguments);
+    }
+  }
+
+  std::optional<std::vector<std::string>> expand() override {
+    std::vector<std::string> given = command_line();
+    if (!subject_ || !given[*subject_].ends_with(".toml")) {
+      return std::nullopt;
+    }
+    std::vector<std::string> words = explore::read_sweep_file(given[*subject_]);
+    given.erase(given.begin() + static_cast<std::ptrdiff_t>(*subject_));
+    // The command line overrides the file: its options come later, and its ARGS replace the file's.
+    if (std::ranges::count(given, "--") > 0) {
+      words.erase(std::ranges::find(words, "--"), words.end());
+    }
+    add_options(words, {given.begin() + 2, given.end()});
+    words.insert(words.begin(), given.begin(), given.begin() + 2);
+    return words;
+  }
+
+  int run() override { return conclude(explore::explore(request_), request_.simulation); }
+
+ private:
+  void declare_network(Arguments& arguments) {
+    arguments
+        .path("NET.cfg", request_.network.cfg,
+              "The network; or FIRMWARE.elf, or a whole sweep as FILE.toml")
         .required();
     arguments.list("--vary KEY=A,B,C", request_.axes,
                    "A parameter, batch, place or LAYERS, and its values; ranges: 4..8, 8..64:x2");
@@ -21,30 +68,24 @@ class ExploreCommand : public Command {
     declare_search(arguments);
     declare_backend(arguments);
     add_training_options(arguments, request_);
-    subject_ = arguments.first_positional();
     arguments.footer(
         "Examples:\n"
         "  edgevp explore lenet.cfg --data fashion-mnist --search auto --protect 5-6\n"
         "  edgevp explore lenet.cfg --data fashion-mnist --place 0,2,4=fp16 --vary "
-        "fp16.rows=4..64:x2");
+        "fp16.rows=4..64:x2\n"
+        "`edgevp explore FIRMWARE.elf --help` lists the options for your own program.");
   }
 
-  std::optional<std::vector<std::string>> expand() override {
-    std::vector<std::string> words = command_line();
-    const std::optional<std::size_t> file = subject_;
-    if (!file || !words[*file].ends_with(".toml")) {
-      return std::nullopt;
-    }
-    // The command line's options come last, so that they override the file's.
-    const std::vector<std::string> options = explore::read_sweep_file(words[*file]);
-    words.erase(words.begin() + static_cast<std::ptrdiff_t>(*file));
-    words.insert(words.begin() + 2, options.begin(), options.end());
-    return words;
+  void declare_program(Arguments& arguments) {
+    add_firmware_options(arguments, request_.program);
+    arguments.list("--vary KEY=A,B,C", request_.axes,
+                   "A parameter and its values; ranges: 4..8, 8..64:x2");
+    declare_backend(arguments);
+    add_simulation_options(arguments, request_.simulation);
+    arguments.footer(
+        "Example: edgevp explore filter.elf --vary dram.latency=50ns..400ns:x2 -- 4096");
   }
 
-  int run() override { return conclude(explore::explore(request_), request_.simulation); }
-
- private:
   void declare_search(Arguments& arguments) {
     const auto read_memory = [this](const std::string& size) {
       request_.simulation.platform.settings.push_back("secure.memory=" + size);
@@ -92,7 +133,7 @@ class ExploreCommand : public Command {
 };
 
 const bool kExploreCommand = register_command<ExploreCommand>(
-    "explore", "Sweep parameters and search for the best placement");
+    "explore", "Sweep parameters over a network or your firmware; search for the best placement");
 
 }  // namespace
 }  // namespace edgevp::cli

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "platform/formats/tables/csv_writer.h"
 #include "platform/host/process.h"
@@ -98,7 +99,9 @@ std::string csv_text(const Json& value) {
     return value.empty() ? "none"
                          : fmt::to_string(fmt::join(value.get<std::vector<std::string>>(), "; "));
   }
-  return value.is_null() ? "" : value.is_string() ? value.get<std::string>() : value.dump();
+  return results::is_missing(value) ? ""
+         : value.is_string()        ? value.get<std::string>()
+                                    : value.dump();
 }
 
 }  // namespace
@@ -135,30 +138,74 @@ results::Sweep answers_of(const std::vector<Point>& ranked, const std::vector<Ax
   return sweep;
 }
 
+results::Sweep answers_of(const std::vector<Point>& ranked, const Program& program) {
+  const std::vector<Axis>& axes = program.axes();
+  results::Sweep sweep;
+  for (const Point& point : ranked) {
+    const Measurement& measured = point.measured;
+    results::Point entry{.status = measured.status,
+                         .message = measured.message,
+                         .speedup = point.speedup(),
+                         .command = host::shell_join(program.full_command(point.design)),
+                         .figures = measured.firmware.figures};
+    if (measured.ok()) {
+      entry.sim_seconds = measured.step_seconds;
+    }
+    for (std::size_t index = 0; index < axes.size(); ++index) {
+      entry.parameters[axes[index].key()] = point.values[index];
+    }
+    sweep.points.push_back(std::move(entry));
+  }
+  if (ranked.front().measured.ok()) {
+    sweep.best = sweep.points.front();
+  }
+  for (std::size_t column = 0; column < axes.size(); ++column) {
+    sweep.effects.push_back(describe_effect(axes[column], column, ranked));
+  }
+  return sweep;
+}
+
 std::string points_csv(const Json& result) {
   const Json& points = result["points"];
-  std::vector<std::string> varied;
-  for (const auto& [key, value] : points.front()["parameters"].items()) {
-    if (key != "batch") {
-      varied.push_back(key);
+  std::vector<std::pair<std::string, Json::json_pointer>>
+      columns;  // A heading, and where in a point.
+  const auto add_keys = [&](std::initializer_list<const char*> keys) {
+    for (const char* key : keys) {
+      columns.emplace_back(key, Json::json_pointer() / key);
     }
+  };
+  const auto add_members = [&](const char* object, const std::string& prefix) {
+    std::set<std::string> seen{"batch"};
+    for (const Json& point : points) {
+      for (const auto& [key, value] : point.at(object).items()) {
+        if (seen.insert(prefix + key).second) {
+          columns.emplace_back(prefix + key, Json::json_pointer() / object / key);
+        }
+      }
+    }
+  };
+  if (result.contains("firmware")) {
+    add_members("parameters", "");
+    add_keys({"status", "sim_seconds", "speedup"});
+    add_members("figures", "figures.");
+  } else {
+    add_keys({"placement"});
+    add_members("parameters", "");
+    add_keys({"batch", "status", "step_seconds", "sample_seconds", "speedup", "secure_bytes",
+              "test_accuracy", "test_rmse", "pareto", "flips"});
   }
-  const std::vector<std::string> fixed{"batch",   "status",       "step_seconds",  "sample_seconds",
-                                       "speedup", "secure_bytes", "test_accuracy", "test_rmse",
-                                       "pareto",  "flips",        "message",       "command"};
+  add_keys({"message", "command"});
 
-  std::vector<std::string> cells{"rank", "placement"};
-  std::ranges::copy(varied, std::back_inserter(cells));
-  std::ranges::copy(fixed, std::back_inserter(cells));
+  std::vector<std::string> cells{"rank"};
+  for (const auto& [heading, place] : columns) {
+    cells.push_back(heading);
+  }
   std::string text = formats::csv_row(cells);
   for (std::size_t index = 0; index < points.size(); ++index) {
     const Json& point = points[index];
-    cells = {point["status"] == "ok" ? std::to_string(index + 1) : "", point["placement"]};
-    for (const std::string& key : varied) {
-      cells.push_back(csv_text(point["parameters"][key]));
-    }
-    for (const std::string& key : fixed) {
-      cells.push_back(csv_text(point.at(key)));
+    cells = {point["status"] == "ok" ? std::to_string(index + 1) : ""};
+    for (const auto& [heading, place] : columns) {
+      cells.push_back(point.contains(place) ? csv_text(point[place]) : "");
     }
     text += formats::csv_row(cells);
   }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "platform/explore/axis.h"
+#include "platform/explore/program.h"
 #include "platform/explore/workload.h"
 #include "platform/results/sweep.h"
 
@@ -16,6 +17,7 @@ std::vector<bool> pareto_front(const std::vector<Point>& points);
 /// Gives `points`, `best`, `bottleneck` and `effects`.
 results::Sweep answers_of(const std::vector<Point>& ranked, const std::vector<Axis>& axes,
                           const Workload& workload);
+results::Sweep answers_of(const std::vector<Point>& ranked, const Program& program);
 
 /// The text of points.csv, whose columns are the keys of `points` in result.json.
 std::string points_csv(const Json& result);

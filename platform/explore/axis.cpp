@@ -80,6 +80,17 @@ void move_layers(std::string_view layers, std::string_view device, const plan::N
   }
 }
 
+std::string_view of_a_parameter(std::string_view axis) {
+  const std::string key = formats::to_lower(formats::trim(axis.substr(0, axis.find('='))));
+  if (key == "batch" || key == "place" || formats::is_digit(key[0])) {
+    throw InputError(
+        "--vary {}: a program has no batch or layers; vary the parameters that `edgevp describe` "
+        "lists",
+        axis);
+  }
+  return axis;
+}
+
 }  // namespace
 
 Axis::Axis(std::string_view text, const plan::Network& network,
@@ -114,6 +125,9 @@ Axis::Axis(std::string_view text, const plan::Network& network,
     throw InputError("--vary {}: {}", text, error.what());
   }
 }
+
+Axis::Axis(std::string_view text, const soc::PlatformChoice& platform)
+    : Axis(of_a_parameter(text), {}, platform) {}
 
 void Axis::read_parameter(std::string_view list, const soc::PlatformChoice& platform) {
   // Each value is checked alone. One that clashes with another parameter only fails its points.

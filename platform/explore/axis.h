@@ -14,6 +14,8 @@ class Axis {
   /// Reads KEY=A,B,C. The key is a parameter, `batch`, `place`, or LAYERS to move between devices.
   /// A number may be a range: `4..8`, `8..64:8` or `8..64:x2`. Throws InputError.
   Axis(std::string_view text, const plan::Network& network, const soc::PlatformChoice& platform);
+  /// The same where there is no network, so that the key must be a parameter.
+  Axis(std::string_view text, const soc::PlatformChoice& platform);
 
   const std::string& key() const { return key_; }
   const std::vector<std::string>& values() const { return values_; }

@@ -125,38 +125,73 @@ jobs::Ending ending_of(const std::vector<Point>& ranked) {
   if (first.ok()) {
     return {};
   }
-  return {first.status == "infeasible" ? Status::refused : Status::failed,
+  return {first.status == "infeasible" || first.status == name(Status::refused) ? Status::refused
+                                                                                : Status::failed,
           fmt::format("no point succeeded; the first is {}: {}", first.status, first.message)};
+}
+
+std::unique_ptr<Backend> backend_of(const Request& request) {
+  return request.backend == BackendKind::slurm ? make_slurm_backend(request)
+                                               : make_local_backend(request);
+}
+
+/// What a sweep of either kind has found.
+struct Findings {
+  Findings(results::Sweep sweep, const std::vector<Point>& ranked, const Subject& subject,
+           const Bench& bench)
+      : answers(std::move(sweep)),
+        ending(ending_of(ranked)),
+        best_command(subject.command(ranked.front().design, Purpose::time)) {
+    answers.simulations = bench.simulations();
+    answers.reused = bench.reused();
+  }
+
+  results::Sweep answers;
+  jobs::Ending ending;
+  std::vector<std::string> best_command;
+};
+
+Findings sweep_network(const Request& request, jobs::OutputFolder& folder) {
+  for (const fs::path& input : {request.weights, {request.data.source}, request.data.test_file}) {
+    folder.spare(input);
+  }
+  Workload workload(request);
+  const Sweep sweep(request, workload);
+  Laboratory laboratory(workload, PointStore(store_of(request)), backend_of(request));
+  const std::vector<Point> ranked = sweep.run(laboratory);
+  return {answers_of(ranked, sweep.axes(), workload), ranked, workload, laboratory};
+}
+
+Findings sweep_program(const Request& request, jobs::OutputFolder& folder) {
+  for (const std::string& load : request.program.loads) {
+    folder.spare(load.substr(0, load.rfind('@')));
+  }
+  Program program(request);
+  Bench bench(program, PointStore(store_of(request)), backend_of(request));
+  const std::vector<Point> ranked = program.sweep(bench);
+  return {answers_of(ranked, program), ranked, program, bench};
 }
 
 jobs::Outcome run_sweep(const Request& request, jobs::OutputFolder& folder) {
   const host::Stopwatch stopwatch;
   const jobs::SimulationOptions& options = request.simulation;
   const soc::Platform platform(options.platform);
-  for (const fs::path& input : {request.weights, {request.data.source}, request.data.test_file}) {
-    folder.spare(input);
-  }
-  Workload workload(request);
-  const Sweep sweep(request, workload);
-  Laboratory laboratory(workload, PointStore(store_of(request)),
-                        request.backend == BackendKind::slurm ? make_slurm_backend(request)
-                                                              : make_local_backend(request));
-  const std::vector<Point> ranked = sweep.run(laboratory);
+  const Findings found = request.program.firmware.empty() ? sweep_network(request, folder)
+                                                          : sweep_program(request, folder);
 
-  jobs::Outcome outcome{.ending = ending_of(ranked), .out = folder.claim()};
+  jobs::Outcome outcome{.ending = found.ending, .out = folder.claim()};
   results::Result result{jobs::header_of(options.command, outcome.ending),
                          {},
-                         answers_of(ranked, sweep.axes(), workload),
+                         found.answers,
                          jobs::hardware_of(options.platform, platform.parameters())};
   result.timing = std::string(soc::name(options.timing));
   result.host_seconds = stopwatch.seconds();
   result.inference = request.inference;
-  result.simulations = laboratory.simulations();
-  result.reused = laboratory.reused();
+  result.firmware = request.program.firmware.string();
   outcome.result = results::encode(result);
   host::write_file(outcome.out / jobs::kPointsFile, points_csv(outcome.result));
   if (options.trace != soc::TraceLevel::none && outcome.ending.status == Status::ok) {
-    trace_best_point(workload.command(ranked.front().design, Purpose::time), options, outcome.out);
+    trace_best_point(found.best_command, options, outcome.out);
   }
   return outcome;
 }

@@ -19,19 +19,19 @@ Measurement interruption() {
 
 }  // namespace
 
-std::vector<Measurement> Laboratory::measure(const std::vector<Design>& designs, Purpose purpose,
-                                             const std::string& label) {
+std::vector<Measurement> Bench::measure(const std::vector<Design>& designs, Purpose purpose,
+                                        const std::string& label) {
   std::vector<Measurement> measured(designs.size(), interruption());
   std::vector<std::string> keys(designs.size());
   Commands missing;
   for (std::size_t index = 0; index < designs.size() && !host::interrupted(); ++index) {
-    if (std::string obstacle = workload_.obstacle(designs[index]); !obstacle.empty()) {
+    if (std::string obstacle = subject_.obstacle(designs[index]); !obstacle.empty()) {
       measured[index] = {.status = "infeasible", .message = std::move(obstacle)};
       continue;
     }
-    keys[index] = workload_.key(designs[index], purpose);
+    keys[index] = subject_.key(designs[index], purpose);
     if (!known_.contains(keys[index])) {
-      missing.emplace(keys[index], workload_.command(designs[index], purpose));
+      missing.emplace(keys[index], subject_.command(designs[index], purpose));
     }
   }
 
@@ -44,7 +44,7 @@ std::vector<Measurement> Laboratory::measure(const std::vector<Design>& designs,
   return measured;
 }
 
-void Laboratory::simulate(Commands missing, const std::string& label) {
+void Bench::simulate(Commands missing, const std::string& label) {
   await_strays(missing);
   reused_ += collect(missing, true);
 
@@ -76,7 +76,7 @@ void Laboratory::simulate(Commands missing, const std::string& label) {
   }
 }
 
-void Laboratory::await_strays(const Commands& missing) const {
+void Bench::await_strays(const Commands& missing) const {
   for (const auto& [key, command] : missing) {
     while (store_.is_running(key) && !host::interrupted()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
@@ -85,11 +85,12 @@ void Laboratory::await_strays(const Commands& missing) const {
 }
 
 /// Moves the points that have a result from `missing` to the known ones. Returns how many.
-std::size_t Laboratory::collect(Commands& missing, bool only_final) {
+std::size_t Bench::collect(Commands& missing, bool only_final) {
   return std::erase_if(missing, [&](const auto& entry) {
     const std::optional<Measurement> found = store_.read(entry.first);
-    const bool usable = found && (only_final ? PointStore::is_final(*found)
-                                             : found->status != name(Status::interrupted));
+    const bool usable =
+        found && (only_final ? PointStore::is_final(*found) && subject_.is_current(*found)
+                             : found->status != name(Status::interrupted));
     if (usable) {
       known_.emplace(entry.first, *found);
     }

@@ -11,12 +11,10 @@
 namespace edgevp::explore {
 
 /// Measures designs: from the store if it can, else by simulating them on a back end.
-class Laboratory {
+class Bench {
  public:
-  Laboratory(Workload& workload, PointStore store, std::unique_ptr<Backend> backend)
-      : workload_(workload), store_(std::move(store)), backend_(std::move(backend)) {}
-
-  const Workload& workload() const { return workload_; }
+  Bench(Subject& subject, PointStore store, std::unique_ptr<Backend> backend)
+      : subject_(subject), store_(std::move(store)), backend_(std::move(backend)) {}
 
   /// A measurement for each design, whatever becomes of it. After Ctrl-C nothing more is started,
   /// and what is missing has the status "interrupted". `label` heads the progress bar.
@@ -34,11 +32,23 @@ class Laboratory {
   void await_strays(const Commands& missing) const;
   std::size_t collect(Commands& missing, bool only_final);
 
-  Workload& workload_;
+  Subject& subject_;
   PointStore store_;
   std::unique_ptr<Backend> backend_;
   std::map<std::string, Measurement> known_;
   std::size_t reused_ = 0;
+};
+
+/// A bench for a network.
+class Laboratory : public Bench {
+ public:
+  Laboratory(Workload& workload, PointStore store, std::unique_ptr<Backend> backend)
+      : Bench(workload, std::move(store), std::move(backend)), workload_(workload) {}
+
+  const Workload& workload() const { return workload_; }
+
+ private:
+  const Workload& workload_;
 };
 
 }  // namespace edgevp::explore

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "platform/results/run.h"
 #include "sw/plan/placement.h"
 
 namespace edgevp::explore {
@@ -39,15 +41,23 @@ struct LayerTime {
   double total() const { return forward + backward + update; }
 };
 
+/// What only a user's own program has.
+struct FirmwareRecord {
+  results::Named<double> figures;
+  results::Files files;
+  std::filesystem::file_time_type started;
+};
+
 /// What came of a design. Every figure was simulated.
 struct Measurement {
   std::string status;  ///< A run's status, or "infeasible", "lost" or "inaccurate".
   std::string message;
-  double step_seconds = 0;  ///< In inference, of one batch.
+  double step_seconds = 0;  ///< In inference, of one batch; of a program, its whole run.
   std::vector<LayerTime> layers;
   std::uint64_t secure_bytes = 0;
   std::optional<double> accuracy;
   std::optional<double> rmse;
+  FirmwareRecord firmware;
 
   bool ok() const { return status == "ok"; }
 };
@@ -57,7 +67,7 @@ struct Point {
   Design design;
   std::vector<std::string> values;  ///< One for each axis.
   Measurement measured;
-  std::optional<double> baseline_seconds;  ///< Of design.all_cpu().
+  std::optional<double> baseline_seconds;  ///< Of design.all_cpu(), or a program's unvaried board.
   /// The verdicts on it that change with the assumed parameters; nothing if it was not tested.
   std::optional<std::vector<std::string>> flips;
 

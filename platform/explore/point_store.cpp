@@ -25,6 +25,11 @@ struct DeviceUse {
 /// Nothing if a figure is missing.
 std::optional<Measurement> measurement_of(const results::Result& result) {
   Measurement measured{.status = result.status, .message = result.message};
+  if (result.word(1) == "run") {
+    measured.step_seconds = measured.ok() ? result.sim_seconds.value_or(0) : 0;
+    measured.firmware = {result.figures, result.files.value_or(results::Files{})};
+    return measured;
+  }
   if (!measured.ok()) {
     return measured;
   }
@@ -48,7 +53,12 @@ std::optional<Measurement> measurement_of(const results::Result& result) {
 std::optional<Measurement> PointStore::read(const std::string& key) const {
   const std::filesystem::path file = root_ / key / jobs::kResultFile;
   try {
-    return exists(file) ? measurement_of(results::read(file)) : std::nullopt;
+    std::optional<Measurement> measured =
+        exists(file) ? measurement_of(results::read(file)) : std::nullopt;
+    if (std::error_code absent; measured) {
+      measured->firmware.started = last_write_time(root_ / key / kScript, absent);
+    }
+    return measured;
   } catch (const std::exception&) {
     return std::nullopt;  // A damaged result is computed again.
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/jobs/run/run.h"
 #include "platform/jobs/train/train.h"
 
 namespace edgevp::explore {
@@ -17,6 +18,8 @@ enum class BackendKind { local, slurm };
 /// Every point starts as a copy of the base, whose `steps` are those of a point: in inference,
 /// batches.
 struct Request : jobs::TrainRequest {
+  /// If this has firmware, it is swept in place of a network, with the base's `simulation`.
+  jobs::RunRequest program;
   std::vector<std::string> axes;  ///< KEY=A,B,C.
   bool inference = false;
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "models/common/error.h"
 #include "platform/explore/digest.h"
@@ -20,18 +19,8 @@ using Arguments = std::vector<std::string>;
 
 std::string digest_of_fixed_inputs(const Request& request) {
   Digest digest;
-  digest.add_file(host::program_path()).add_file(request.network.cfg);
-  std::set<std::filesystem::path> firmware;
-  for (const auto& entry : std::filesystem::directory_iterator(host::share_dir() / "firmware")) {
-    firmware.insert(entry.path());
-  }
-  for (const plan::Device device : soc::target_devices()) {
-    firmware.insert(soc::target_of(device).firmware);
-  }
-  firmware.erase("");
-  for (const std::filesystem::path& file : firmware) {
-    digest.add_file(file);
-  }
+  add_edgevp(digest);
+  digest.add_file(request.network.cfg);
   if (!request.weights.empty()) {
     digest.add_file(request.weights);
   }
@@ -199,12 +188,9 @@ std::string Workload::key(const Design& design, Purpose purpose) {
 
   const soc::Platform platform(platform_of(design));
   for (const soc::Parameter& parameter : platform.parameters().all()) {
-    if (!design.uses(user_of(parameter.key))) {
-      continue;
+    if (design.uses(user_of(parameter.key))) {
+      add_parameter(digest, parameter);
     }
-    const std::string value = parameter.get();
-    digest.add(parameter.key);
-    parameter.is_path && !value.empty() ? digest.add_file(value) : digest.add(value);
   }
   return digest.finish();
 }

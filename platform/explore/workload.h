@@ -9,11 +9,8 @@
 
 namespace edgevp::explore {
 
-/// Why a design is run: briefly for its time, or at length for its accuracy.
-enum class Purpose { time, accuracy };
-
 /// The sweep's network and data. It turns a design into the command that measures it.
-class Workload {
+class Workload : public Subject {
  public:
   /// Reads and checks all the input. Throws InputError.
   explicit Workload(const Request& request);
@@ -24,18 +21,16 @@ class Workload {
   Design base() const;
   soc::PlatformChoice platform_of(const Design& design) const;
 
-  /// Why the design cannot run, or nothing if it can.
-  std::string obstacle(const Design& design) const;
+  std::string obstacle(const Design& design) const override;
   /// The same, for many designs that share their platform.
   std::string obstacle(const Design& design, const soc::Platform& platform) const;
 
   /// The `train` or `eval` command that runs the design in full, for the user.
   std::vector<std::string> full_command(const Design& design) const;
-  std::vector<std::string> command(const Design& design, Purpose purpose) const;
+  std::vector<std::string> command(const Design& design, Purpose purpose) const override;
 
-  /// A digest of all that the command's result depends on: the contents of its inputs, the
-  /// parameters of the devices in use, the program and the firmware.
-  std::string key(const Design& design, Purpose purpose);
+  /// Of parameters, it counts only those of the devices in use.
+  std::string key(const Design& design, Purpose purpose) override;
 
  private:
   jobs::TrainRequest full_request(const Design& design) const;

@@ -48,8 +48,10 @@ void add_sweep_headlines(HeadlineList& list, const results::Result& result) {
   const results::Point best = result.best.value_or(results::Point{});
   list.add_time("step_seconds", best.step_seconds, result.inference ? "Best batch" : "Best step",
                 host::show_seconds(best.sample_seconds.value_or(0)) + " a sample");
+  list.add_time("sim_seconds", best.sim_seconds, "Best time", "of the whole run");
   if (best.speedup) {
-    list.add("speedup", "Speed-up", show_ratio(*best.speedup), "over all-cpu");
+    list.add("speedup", "Speed-up", show_ratio(*best.speedup),
+             result.firmware.empty() ? "over all-cpu" : "over the board without --vary");
   }
   list.add_secure_memory("secure_bytes", best.secure_bytes.value_or(0), "of the best point");
   list.add_quality(best, {});

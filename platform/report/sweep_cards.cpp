@@ -48,7 +48,7 @@ Markup ranking_card(const results::Result& result) {
               (ranked.hidden > 0
                    ? fmt::format("{} more are in points.csv. ", host::show_count(ranked.hidden))
                    : "") +
-                  kRankingNote);
+                  ranking_note(result));
 }
 
 }  // namespace

@@ -24,17 +24,20 @@ constexpr std::size_t kMostBars = 40;
 struct TimedPoints {
   explicit TimedPoints(const results::Result& result) : all(ranked_points(result)) {
     std::erase_if(all, [](const results::Point& point) {
-      return point.step_seconds.value_or(0) <= 0 || point.sample_seconds.value_or(0) <= 0;
+      return point.sim_seconds.value_or(
+                 std::min(point.step_seconds.value_or(0), point.sample_seconds.value_or(0))) <= 0;
     });
     by_sample = std::ranges::any_of(
         all, [this](const results::Point& point) { return point.batch != all.front().batch; });
-    title = by_sample          ? "time of a sample"
-            : result.inference ? "time of a batch"
-                               : "time of a step";
+    title = !result.firmware.empty() ? "time of the run"
+            : by_sample              ? "time of a sample"
+            : result.inference       ? "time of a batch"
+                                     : "time of a step";
   }
 
   double seconds(const results::Point& point) const {
-    return (by_sample ? point.sample_seconds : point.step_seconds).value_or(0);
+    return point.sim_seconds.value_or(
+        (by_sample ? point.sample_seconds : point.step_seconds).value_or(0));
   }
 
   bool differ_in(FigureOf figure) const {
@@ -287,7 +290,7 @@ Markup sweep_plot_cards(const results::Result& result) {
   for (const results::Effect& effect : effects) {
     keys.emplace_back(effect, points);
   }
-  Markup cards = effects.empty() ? leaders_card(points) : Markup();
+  Markup cards = effects.empty() && result.firmware.empty() ? leaders_card(points) : Markup();
   for (std::size_t index = 0; index < keys.size(); ++index) {
     cards += effect_card(effects[index], points, keys[index],
                          keys.size() == 2 ? &keys[1 - index] : nullptr);

@@ -19,16 +19,17 @@ std::string ranked_table(const results::Result& result) {
   return fmt::format(
       "{}\n{}{}\n\n", table.substr(0, table.find_last_not_of('\n') + 1),
       ranked.hidden > 0 ? fmt::format("... and {} more in points.csv\n", ranked.hidden) : "",
-      kRankingNote);
+      ranking_note(result));
 }
 
 std::string note_lines(const std::vector<std::string>& lines) {
   return lines.empty() ? "" : fmt::format("{}\n\n", fmt::join(lines, "\n"));
 }
 
-std::string effect_table(const std::vector<results::Effect>& effects) {
-  Sheet sheet({"varied", "effect", "mean time a sample, by value"});
-  for (const results::Effect& effect : effects) {
+std::string effect_table(const results::Result& result) {
+  Sheet sheet({"varied", "effect",
+               result.firmware.empty() ? "mean time a sample, by value" : "mean time, by value"});
+  for (const results::Effect& effect : result.effects) {
     std::vector<std::string> values;
     for (const auto& value : effect.values) {
       values.push_back(
@@ -48,10 +49,11 @@ std::string effect_table(const std::vector<results::Effect>& effects) {
 std::string sweep_summary(const results::Result& result, const std::filesystem::path& out) {
   const results::Point best = result.best.value_or(results::Point{});
   return ranked_table(result) + note_lines(flip_lines(result, kMaxRows)) +
-         note_lines(failure_lines(result, kMaxFailures)) + effect_table(result.effects) +
+         note_lines(failure_lines(result, kMaxFailures)) + effect_table(result) +
          host::labelled_line("Best", point_name(best)) +
-         host::labelled_line(
-             "Bottleneck", bottleneck_sentence(result.bottleneck.value_or(results::Bottleneck{}))) +
+         (result.bottleneck
+              ? host::labelled_line("Bottleneck", bottleneck_sentence(*result.bottleneck))
+              : "") +
          host::labelled_line("Repeat it", best.command) +
          host::labelled_line(
              "Simulations",

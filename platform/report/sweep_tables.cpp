@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "platform/host/units.h"
 #include "platform/report/headlines.h"
@@ -10,6 +11,8 @@
 
 namespace edgevp::report {
 namespace {
+
+constexpr std::size_t kMostFigures = 12;
 
 struct PointFigure {
   const char* heading;
@@ -20,6 +23,7 @@ struct PointFigure {
 /// Those in which some point has something to say.
 std::vector<PointFigure> point_figures(const std::vector<results::Point>& points, bool inference) {
   std::vector<PointFigure> figures{
+      {"time", figure_of<&results::Point::sim_seconds>, host::show_seconds},
       {inference ? "batch time" : "step", figure_of<&results::Point::step_seconds>,
        host::show_seconds},
       {"a sample", figure_of<&results::Point::sample_seconds>, host::show_seconds},
@@ -37,10 +41,26 @@ std::vector<PointFigure> point_figures(const std::vector<results::Point>& points
   return figures;
 }
 
+/// The first of the names that a program's points reported.
+std::vector<std::string> reported_names(const std::vector<results::Point>& points) {
+  std::vector<std::string> names;
+  for (const results::Point& point : points) {
+    for (const auto& [name, value] : point.figures.value_or(results::Named<double>())) {
+      if (names.size() < kMostFigures && std::ranges::count(names, name) == 0) {
+        names.push_back(name);
+      }
+    }
+  }
+  return names;
+}
+
 /// On the page, a square for each layer comes first, in its device's colour.
 Cell placement_cell(const results::Point& point) {
   constexpr std::size_t kMostSquares = 32;
   const std::vector<std::string>& devices = point.place;
+  if (point.placement.empty()) {
+    return {};
+  }
   Markup squares;
   for (std::size_t layer = 0; layer < devices.size() && devices.size() <= kMostSquares; ++layer) {
     squares += swatch(device_colour(devices[layer]), fmt::format("{}={}", layer, devices[layer]));
@@ -67,9 +87,19 @@ std::vector<std::string> at_most(std::vector<std::string> lines, std::size_t mos
 std::string point_name(const results::Point& point) {
   std::string name = point.placement;
   for (const auto& [key, value] : point.parameters) {
-    name += fmt::format(", {}={}", key, value);
+    name += fmt::format("{}{}={}", name.empty() ? "" : ", ", key, value);
   }
-  return name;
+  return name.empty() ? "the board as it is" : name;
+}
+
+std::string ranking_note(const results::Result& result) {
+  if (result.firmware.empty()) {
+    return kRankingNote;
+  }
+  const bool may_be_cut = reported_names(ranked_points(result)).size() == kMostFigures;
+  return std::string(
+             "Speed-up is over the board without --vary. A figure is the last value reported.") +
+         (may_be_cut ? "\nAll the figures are in points.csv." : "");
 }
 
 std::vector<results::Point> ranked_points(const results::Result& result) {
@@ -87,6 +117,8 @@ Ranking ranking(const results::Result& result, std::size_t leaders) {
   std::ranges::transform(varied, std::back_inserter(header),
                          [](const auto& each) { return each.first; });
   std::ranges::transform(figures, std::back_inserter(header), &PointFigure::heading);
+  const std::vector<std::string> reported = reported_names(points);
+  header.insert(header.end(), reported.begin(), reported.end());
   header.insert(header.end(), {"Pareto", "verdict"});
 
   Ranking ranked{Sheet(header)};
@@ -104,6 +136,10 @@ Ranking ranking(const results::Result& result, std::size_t leaders) {
     for (const auto& [heading, of, show] : figures) {
       const std::optional<double> value = of(point);
       row.emplace_back(value ? show(*value) : "-");
+    }
+    for (const std::string& name : reported) {
+      const double figure = point.figures ? point.figures->find(name).value_or(NAN) : NAN;
+      row.emplace_back(std::isnan(figure) ? "-" : fmt::format("{:.10g}", figure));
     }
     row.insert(row.end(), {point.pareto ? "yes" : "", verdict_of(point.flips)});
     ranked.sheet.add(row);

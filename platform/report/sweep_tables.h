@@ -25,7 +25,8 @@ struct Ranking {
 /// The first `leaders`, and up to as many again that are on the Pareto front or whose verdict
 /// flips.
 Ranking ranking(const results::Result& result, std::size_t leaders);
-/// How to read it.
+/// How to read it, and that for a network.
+std::string ranking_note(const results::Result& result);
 inline constexpr const char* kRankingNote =
     "Speed-up is over all-cpu on the same hardware and batch. A verdict holds or flips when the\n"
     "assumed parameters are halved or doubled; a blank one was not tested (--stress all).";

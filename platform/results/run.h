@@ -106,6 +106,12 @@ struct Function {
   EDGEVP_KEYS(function, world, cycles, share, total_share, instructions, calls)
 };
 
+/// Those that the firmware tried to open.
+struct Files {
+  std::vector<std::string> read, written;
+  EDGEVP_KEYS(read, written)
+};
+
 struct Run {
   std::optional<double> sim_seconds;
   std::optional<Count> batch, seed, steps, checkpoint_steps, test_samples;
@@ -114,6 +120,7 @@ struct Run {
   std::optional<std::vector<double>> loss;
   Named<Device> devices;
   Named<double> figures;
+  std::optional<Files> files;
   std::vector<Warning> warnings;
   std::vector<std::string> remarks;
   Cpu cpu;
@@ -123,7 +130,7 @@ struct Run {
   Sparse<std::vector<Function>> profile;
   EDGEVP_KEYS(sim_seconds, batch, seed, steps, checkpoint_steps, test_samples, step_seconds,
               input_seconds, sample_seconds, test_accuracy, test_rmse, layers, loss, devices,
-              figures, warnings, remarks, cpu, secure, more, timeline, profile)
+              figures, files, warnings, remarks, cpu, secure, more, timeline, profile)
 
   /// Null if the run has no such layer.
   Layer* layer(int index) {

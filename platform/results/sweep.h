@@ -17,8 +17,12 @@ struct Point {
   Nullable<std::vector<std::string>> flips;
   std::string command;
   bool pareto = false;
+  /// Of a user's program.
+  std::optional<double> sim_seconds;
+  std::optional<Named<double>> figures;
   EDGEVP_KEYS(place, placement, parameters, batch, status, message, step_seconds, sample_seconds,
-              speedup, secure_bytes, test_accuracy, test_rmse, flips, command, pareto)
+              speedup, secure_bytes, test_accuracy, test_rmse, flips, command, pareto, sim_seconds,
+              figures)
 };
 
 struct Bottleneck {
@@ -46,13 +50,14 @@ struct Effect {
 };
 
 struct Sweep {
+  Sparse<std::string> firmware;  ///< If a user's program was swept, and no network.
   bool inference = false;
   Count simulations = 0, reused = 0;
   Nullable<Point> best;
   std::optional<Bottleneck> bottleneck;
   std::vector<Effect> effects;
   std::vector<Point> points;  ///< Best first.
-  EDGEVP_KEYS(inference, simulations, reused, best, bottleneck, effects, points)
+  EDGEVP_KEYS(firmware, inference, simulations, reused, best, bottleneck, effects, points)
 };
 
 }  // namespace edgevp::results

@@ -168,8 +168,14 @@ std::int64_t Semihosting::open() {
     file.kind = static_cast<File::Kind>(mode / 2);
   } else if (name == ":semihosting-features") {
     file.kind = mode == 0 ? File::features : throw Failure{EACCES};
-  } else if (file.descriptor = host_.open(name, kFlags[mode]); file.descriptor < 0) {
-    return -1;
+  } else {
+    if (config_.on_open) {
+      const int use = kFlags[mode] & O_ACCMODE;
+      config_.on_open(name, use != O_WRONLY && (kFlags[mode] & O_TRUNC) == 0, use != O_RDONLY);
+    }
+    if (file.descriptor = host_.open(name, kFlags[mode]); file.descriptor < 0) {
+      return -1;
+    }
   }
   std::uint64_t handle = STDERR_FILENO + 1;
   while (!files_.emplace(handle, file).second) {

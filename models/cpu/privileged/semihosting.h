@@ -27,6 +27,8 @@ class Semihosting {
     std::function<std::optional<std::uint8_t>()> read;
     /// Standard error. Without it, that goes to `write`.
     std::function<void(std::string_view text)> write_error;
+    /// Told of each file that the firmware tries to open, and whether it may read or change it.
+    std::function<void(const std::filesystem::path& file, bool reads, bool writes)> on_open;
   };
 
   /// What SYS_HEAPINFO offers, for a heap from its start and a stack from its end. Zero is unknown.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "models/cpu/core.h"
 #include "models/gic/gic.h"
@@ -79,6 +80,16 @@ class CpuSubsystem final : public Subsystem {
                            .read = setup.reads_standard_input ? read_console : nullptr,
                            .write_error = host::print_aside};
 
+    config_.semihosting.on_open = [this](const std::filesystem::path& file, bool reads,
+                                         bool writes) {
+      if (reads) {
+        files_read_.insert(file.lexically_normal());
+      }
+      if (writes) {
+        files_written_.insert(file.lexically_normal());
+      }
+    };
+
     core_ = &board.add<cpu::Core>("cpu", config_, board.probe());
     core_->free_memory().end =
         abi::map::kDram.base +
@@ -101,6 +112,10 @@ class CpuSubsystem final : public Subsystem {
   void summarize(Summary& summary) override {
     summary.record().cpu.cycles = core_->cycles();
     summary.record().cpu.instructions = core_->instructions();
+    if (!files_read_.empty() || !files_written_.empty()) {
+      summary.record().files = {{files_read_.begin(), files_read_.end()},
+                                {files_written_.begin(), files_written_.end()}};
+    }
     // A run that is cut short leaves the core ahead of the kernel.
     summary.record().devices["cpu"].busy_seconds = to_seconds(std::min(core_->busy_time(), now()));
     timing_.summarize(summary);
@@ -112,6 +127,8 @@ class CpuSubsystem final : public Subsystem {
   double timer_clock_ = static_cast<double>(config_.timer_clock);
   cpu::Core* core_ = nullptr;
   CoreTiming timing_;
+  std::set<std::string> files_read_;
+  std::set<std::string> files_written_;
   /// A program that brings a timing model of its own registers it under this name.
   bool is_timed_ = !is_registered("timing");
 };

@@ -140,6 +140,12 @@ TEST_F(Slurm, GivesTheLocalPointsRetriesALostJobAndCancelsOnCtrlC) {
       explore(axis + Words{"--backend", "slurm", "--sbatch", "--partition=absent"});
   EXPECT_EQ(refused.status, 2);
   EXPECT_THAT(refused.errors, testing::HasSubstr("invalid partition"));
+
+  folder.write("count", "6");
+  const test::Run own = simulate_edgevp(
+      folder, {"explore", build_firmware(folder, {"tests/system/explore/firmware/count.c"}),
+               "--backend", "slurm", "--sbatch", "-p work", "--set", "cpu.timer_clock=2MHz", "7"});
+  EXPECT_EQ(own.result["best"]["figures"]["timer"], 2e6) << own;
 }
 
 TEST_F(SweepBench, FollowsItsJobsOnAnotherSlurmCluster) {
