@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "platform/soc/target.h"
+
 namespace edgevp::explore {
 namespace {
 
@@ -38,8 +40,8 @@ double CostModel::estimate(const Devices& devices, std::size_t layer) const {
     return seen->second;
   }
   auto seen = alone_.find({layer, devices[layer]});
-  if (seen == alone_.end() && devices[layer] == plan::Device::secure) {
-    seen = alone_.find({layer, plan::Device::cpu});  // The same code on the same core.
+  if (seen == alone_.end() && soc::target_of(devices[layer]).runs_on_core) {
+    seen = alone_.find({layer, plan::Device::cpu});
   }
   return seen != alone_.end() ? seen->second : 0;
 }

@@ -12,6 +12,15 @@
 namespace edgevp::explore {
 namespace {
 
+plan::Device protecting_device() {
+  for (const plan::Device device : soc::target_devices()) {
+    if (soc::target_of(device).vault() != nullptr) {
+      return device;
+    }
+  }
+  throw InputError("--protect needs a device that keeps its weights to itself, and there is none");
+}
+
 using plan::Device;
 
 // The rounds do not depend on --jobs, so neither does the answer.
@@ -134,13 +143,14 @@ PlacementSpace allowed_placements(const Request& request, const plan::Network& n
   }
   if (!request.protect.empty()) {
     const std::vector<std::uint32_t> layers = jobs::parse_layers(request.protect, network);
-    // The secure run is contiguous, so it also holds the layers between two protected ones.
+    const Device vault = protecting_device();
+    // The protected part is connected, so it also holds the layers between two protected ones.
     for (std::uint32_t layer = std::ranges::min(layers); layer <= std::ranges::max(layers);
          ++layer) {
       const bool pinned_elsewhere =
           jobs::parse_placement(request.network.places, network)[layer] != Device::cpu &&
-          choices[layer] != Devices{Device::secure};
-      choices[layer] = pinned_elsewhere ? Devices{} : Devices{Device::secure};
+          choices[layer] != Devices{vault};
+      choices[layer] = pinned_elsewhere ? Devices{} : Devices{vault};
     }
   }
   PlacementSpace space(network, std::move(choices));

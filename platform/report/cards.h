@@ -9,7 +9,7 @@ namespace edgevp::report {
 Markup timeline_card(const results::Result& result);
 /// The loss curve and the time of each layer.
 Markup network_cards(const results::Result& result);
-/// The bus, secure memory, the accelerators, the core and the firmware's profile.
+/// The bus, the devices' own cards, the core and the firmware's profile.
 Markup hardware_cards(const results::Result& result);
 /// The answers of `explore`.
 Markup sweep_cards(const results::Result& result);

@@ -18,45 +18,6 @@ Markup traffic_card(const results::Result& result) {
               "it receives. ~ marks an estimate, extrapolated by --timing fast.");
 }
 
-Markup secure_card(const results::Result& result) {
-  const results::Secure secure = result.secure.value_or(results::Secure{});
-  if (secure.calls == 0) {
-    return {};
-  }
-  std::vector<Bar> bars;
-  const auto add_bar = [&bars](std::string label, const char* colour, std::uint64_t bytes) {
-    bars.push_back({std::move(label),
-                    "",
-                    {{"", colour, static_cast<double>(bytes)}},
-                    host::show_bytes(bytes)});
-  };
-  for (const results::Layer& layer : result.layers) {
-    if (layer.secure_bytes) {
-      add_bar(layer_name(layer), device_colour("secure"), *layer.secure_bytes);
-    }
-  }
-  add_bar("peak of the heap", kGrey, secure.peak_bytes);
-
-  Sheet facts({"in the whole run", ""});
-  facts.add({"calls", host::show_count(secure.calls)});
-  facts.add({"world switches", host::show_count(secure.world_switches.value_or(0))});
-  facts.add({"copied in", host::show_bytes(secure.bytes_in.value_or(0))});
-  facts.add({"copied out", host::show_bytes(secure.bytes_out.value_or(0))});
-  facts.add({"accesses refused", host::show_count(secure.violations)});
-  std::string note =
-      fmt::format("The secure heap has {}.", host::show_bytes(secure.memory_bytes.value_or(0)));
-  if (secure.overhead_seconds) {
-    note += fmt::format(" Copying and switching worlds add {} to a {}, or {}.",
-                        host::show_seconds(*secure.overhead_seconds), period_of(result),
-                        show_percent(secure.overhead.value_or(0)));
-  }
-  return card(
-      "secure", "Secure memory", Width::half,
-      bar_chart({"secure-memory", "Secure memory of each layer"}, host::Dimension::size, bars) +
-          facts.html(),
-      note);
-}
-
 Markup core_card(const results::Result& result) {
   if (!result.cpu.timing) {
     return {};
@@ -137,8 +98,7 @@ Markup profile_card(std::vector<results::Function> functions) {
 }  // namespace
 
 Markup hardware_cards(const results::Result& result) {
-  return traffic_card(result) + secure_card(result) +
-         section_cards(Section::Place::half_width, result) +
+  return traffic_card(result) + section_cards(Section::Place::half_width, result) +
          section_cards(Section::Place::full_width, result) + core_card(result) +
          profile_card(result.profile);
 }

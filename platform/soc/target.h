@@ -69,6 +69,8 @@ class Target {
   plan::Rule rule;
   /// The first words of other parameters that matter only while this device has layers.
   std::vector<std::string> servants;
+  /// Its layers are the core's own code on the core, so only their hand-overs add time.
+  bool runs_on_core = false;
   /// The training firmware that has this back end, if ours has not.
   std::filesystem::path firmware;
 };

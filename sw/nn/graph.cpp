@@ -61,7 +61,7 @@ void Graph::forward(plan::LayerRange layers, const Pass& pass) {
 
 void Graph::clear_crossing_deltas() {
   for (uint32_t index = 0; index < network_.layer_count; ++index) {
-    if (plan_.crossing_deltas()[index]) {
+    if (plan_.cleared_deltas()[index]) {
       fill(delta(index).data, network_.floats(index), 0);
     }
   }

@@ -121,18 +121,21 @@ TensorPlan::TensorPlan(const Network& network, const LayerUses& uses, const Laye
     }
   }
 
-  LayerSet has_delta = crossing_deltas_;
+  LayerSet has_delta;
+  cleared_deltas_ = crossing_deltas_;
   for (uint32_t index = count; index-- > 0;) {
     const Moment now = backward_moment(index);
     const Sources sources = network.sources(index);
-    for (uint32_t each = 0; part[index] && each < sources.count; ++each) {
+    for (uint32_t each = 0; each < sources.count; ++each) {
       const uint32_t source = sources.layers[each];
       if (!uses[index].passes_delta_to(each)) {
         continue;
       }
-      if (has_delta[source]) {
+      if (part[index] && has_delta[source]) {
         places_[index].shares[each] = memory.take(network.floats(source), now, now);
-      } else {
+      } else if (part[index] && crossing_deltas_[source]) {
+        cleared_deltas_[source] = false;
+      } else if (part[index]) {
         places_[source].delta = memory.take(network.floats(source), now, backward_moment(source));
       }
       has_delta[source] = true;

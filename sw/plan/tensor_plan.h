@@ -24,6 +24,9 @@ class TensorPlan {
   /// The outputs that are read on the other side of the part's edge, and those whose deltas return.
   const LayerSet& crossing_outputs() const { return crossing_outputs_; }
   const LayerSet& crossing_deltas() const { return crossing_deltas_; }
+  /// Those of the deltas whose last reader is on the other side. They start a backward pass at
+  /// zero.
+  const LayerSet& cleared_deltas() const { return cleared_deltas_; }
 
   // Offsets in bytes, or kNone. `output` also takes kNetworkInput.
   uint64_t output(uint32_t index) const { return offset(places_[index].output); }
@@ -31,8 +34,7 @@ class TensorPlan {
   /// Of `LayerMemory::kept`.
   uint64_t kept(uint32_t index) const { return offset(places_[index].kept); }
   /// Where a layer leaves the delta for a source, to be added to what other readers have given. It
-  /// is kNone for the source's last reader, which writes the source's `delta` itself, unless that
-  /// crosses the edge: such a delta starts each backward pass at zero.
+  /// is kNone for the source's last reader, which writes the source's `delta` itself.
   uint64_t share(uint32_t index, uint32_t source) const {
     return offset(places_[index].shares[source]);
   }
@@ -56,6 +58,7 @@ class TensorPlan {
   uint64_t end_ = 0;
   LayerSet crossing_outputs_;
   LayerSet crossing_deltas_;
+  LayerSet cleared_deltas_;
 };
 
 }  // namespace edgevp::plan

@@ -18,7 +18,9 @@ namespace {
 
 class SecureTarget final : public Target {
  public:
-  SecureTarget() : Target("secure", secure::kRule, {"crypto", "tzc", "secure_ram"}) {}
+  SecureTarget() : Target("secure", secure::kRule, {"crypto", "tzc", "secure_ram"}) {
+    runs_on_core = true;
+  }
 
   abi::job::DeviceWords prepare(const Assignment& share) const override {
     check_secure_memory(share);

@@ -1,7 +1,6 @@
 #include "platform/devices/secure/edge.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <array>
 #include <vector>

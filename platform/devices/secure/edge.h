@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "platform/results/run.h"
 #include "sw/devices/secure/abi/part.h"

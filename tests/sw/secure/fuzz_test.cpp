@@ -5,13 +5,12 @@
 #include <random>
 #include <set>
 
-#include "tests/sw/secure/host_world.h"
+#include "tests/sw/secure/graphs.h"
 
 namespace edgevp::secure {
 namespace {
 
 using abi::secure::Message;
-using Outputs = std::vector<std::vector<float>>;
 
 /// The parts of a message that the session uses: its start, and the fields after a large buffer.
 struct Recording {
@@ -75,10 +74,15 @@ Outputs good_session(HostWorld& world, plan::LayerRange layers) {
   return {output, delta, echo, sealed};
 }
 
-bool same_bits(const Outputs& left, const Outputs& right) {
-  return std::ranges::equal(left, right, [](const auto& a, const auto& b) {
-    return std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
-  });
+Outputs good_graph_session(HostWorld& world) {
+  std::mt19937 random(2);
+  const plan::Network network = random_graph(random);
+  plan::LayerSet part;
+  while (abi::secure::count_runs(network, part) < 3) {
+    part = random_part(network, random);
+  }
+  expect_ok(make_graph(world, network, part));
+  return step_with_noise(world, network, part);
 }
 
 class Mutator {
@@ -89,19 +93,20 @@ class Mutator {
     constexpr std::size_t kSecondBuffer = sizeof(abi::secure::SmallBuffer);
     const std::uint32_t where = below(10);
     if (where == 0) {
-      message.header.id = below(42);
+      message.header.id = below(48);
     } else if (where < 3) {
       change_word(reinterpret_cast<std::uint8_t*>(&message.header) + 4 * below(3));
     } else if (where == 3) {
       change_word(&message.tail[below(2) == 0 ? 4 * below(3) : 9]);
     } else if (where == 4) {
       change_word(&message.start[below(2) == 0 ? kSecondBuffer : below(2 * kSecondBuffer)]);
+    } else if (message.header.id == static_cast<std::uint32_t>(Command::add_layer)) {
+      change_word(&message.start[4 * below(2 + sizeof(plan::Layer) / 4)]);
     } else {
       change_word(&message.start[4 * below(below(2) == 0 ? 4 : 18)]);
     }
   }
 
- private:
   void change_word(std::uint8_t* place) {
     constexpr std::array<std::uint32_t, 14> kEdges = {
         0,       1,        2,           3,           4,           4096,        4100,
@@ -118,19 +123,24 @@ class Mutator {
     std::memcpy(place, &word, sizeof word);
   }
 
-  std::mt19937 random_{6};
+ private:
+  std::mt19937 random_{6U + GTEST_FLAG_GET(random_seed)};
 };
 
 }  // namespace
 
 TEST(SecureFuzz, AnswersAHundredThousandBadMessagesAndStillWorks) {
-  constexpr std::array<plan::LayerRange, 2> kRuns = {{{1, 8}, {3, 7}}};
   HostWorld world(96 << 10);
-  std::array<std::vector<Recording>, kRuns.size()> scripts;
-  std::array<Outputs, kRuns.size()> expected;
-  for (std::size_t run = 0; run < kRuns.size(); ++run) {
+  const auto session = [&](std::size_t run) {
+    return run == 2
+               ? good_graph_session(world)
+               : good_session(world, run == 0 ? plan::LayerRange{1, 8} : plan::LayerRange{3, 7});
+  };
+  std::array<std::vector<Recording>, 3> scripts;
+  std::array<Outputs, scripts.size()> expected;
+  for (std::size_t run = 0; run < scripts.size(); ++run) {
     world.on_message = [&] { scripts[run].emplace_back(*world.message); };
-    expected[run] = good_session(world, kRuns[run]);
+    expected[run] = session(run);
   }
   world.on_message = [] {};
 
@@ -151,7 +161,7 @@ TEST(SecureFuzz, AnswersAHundredThousandBadMessagesAndStillWorks) {
   };
 
   for (int round = 0; refused < 100'000; ++round) {
-    const std::size_t run = round % kRuns.size();
+    const std::size_t run = round % scripts.size();
     const std::vector<Recording>& script = scripts[run];
     // The session is good up to a point, so that the bad messages meet it in every state.
     const std::size_t turn = mutator.below(script.size());
@@ -167,13 +177,44 @@ TEST(SecureFuzz, AnswersAHundredThousandBadMessagesAndStillWorks) {
       }
       ASSERT_NO_FATAL_FAILURE(send(script[index]));
     }
-    if (round % 15 == 0) {
-      ASSERT_TRUE(same_bits(good_session(world, kRuns[run]), expected[run])) << "round " << round;
+    if (round % 16 == 0) {
+      ASSERT_TRUE(same_bits(session(run), expected[run])) << "round " << round;
     }
   }
-  EXPECT_TRUE(same_bits(good_session(world, kRuns[0]), expected[0]));
-  EXPECT_EQ(accepted_commands.size(), 28) << "every command";
+  EXPECT_TRUE(same_bits(session(0), expected[0]));
+  EXPECT_EQ(accepted_commands.size(), 34) << "every command";
   EXPECT_EQ(statuses.size(), 12) << "all but bad_address, which the board gives";
+}
+
+// A layer that left a value of its output unwritten would hand out what another had left there.
+TEST(SecureFuzz, WhateverLayersItAcceptsGiveNothingOfTheHeapAway) {
+  constexpr std::size_t kHeap = 64 << 10;
+  std::mt19937 random(GTEST_FLAG_GET(random_seed));  // 0, unless a longer search asks for others
+  Mutator mutator;
+  for (int round = 0; round < 150; ++round) {
+    const auto network = std::make_unique<plan::Network>(random_graph(random));
+    const plan::LayerSet part = random_part(*network, random);
+    HostWorld world(kHeap);
+    // Changes pile up for as long as the secure world accepts them.
+    for (int change = 0; change < 40; ++change) {
+      plan::Layer& layer = network->layers[mutator.below(network->layer_count)];
+      const plan::Layer before = layer;
+      mutator.change_word(reinterpret_cast<std::uint8_t*>(&layer) +
+                          4 * mutator.below(sizeof layer / 4));
+      if (make_graph(world, *network, part) != Status::ok || plan::resolve(*network) ||
+          layer.walk.points() > 10'000) {
+        layer = before;
+      }
+    }
+    ASSERT_FALSE(plan::resolve(*network));
+    std::array<Outputs, 2> outputs;
+    for (const int stale : {0, 1}) {
+      HostWorld fresh(kHeap, 0x3f * stale);
+      ASSERT_EQ(make_graph(fresh, *network, part), Status::ok);
+      outputs[stale] = step_with_noise(fresh, *network, part);
+    }
+    ASSERT_TRUE(same_bits(outputs[0], outputs[1])) << "graph " << round;
+  }
 }
 
 }  // namespace edgevp::secure

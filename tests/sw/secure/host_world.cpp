@@ -10,22 +10,18 @@ namespace {
 
 HostWorld* latest_world = nullptr;
 
-Status deliver(abi::secure::Message& /*message*/) {
-  latest_world->on_message();
-  return latest_world->handle();
-}
-
 crypto::Bytes context_bytes(const Chunk& chunk) {
   return {reinterpret_cast<const std::uint8_t*>(&chunk.context), sizeof chunk.context};
 }
 
 }  // namespace
 
-HostWorld::HostWorld(std::size_t heap_bytes)
-    : client(*message, deliver),
+HostWorld::HostWorld(std::size_t heap_bytes, int stale)
+    : client(*message, tee_client::invoke),
       heap_(static_cast<std::byte*>(std::aligned_alloc(plan::kBlockAlignment, heap_bytes)),
             std::free),
       session_(std::make_unique<Session>(std::span(heap_.get(), heap_bytes), *this, statistics)) {
+  std::memset(heap_.get(), stale, heap_bytes);
   latest_world = this;
 }
 
@@ -88,3 +84,8 @@ std::vector<float> noise(std::size_t count, std::uint32_t seed) {
 }
 
 }  // namespace edgevp::secure
+
+edgevp::secure::Status edgevp::tee_client::invoke(Message& message) {
+  secure::latest_world->on_message();
+  return secure::latest_world->handle(message);
+}

@@ -16,9 +16,11 @@ namespace edgevp::secure {
 /// A process has one in use at a time: the latest.
 class HostWorld final : public Services {
  public:
-  explicit HostWorld(std::size_t heap_bytes = 1 << 20);
+  /// The heap starts full of the byte `stale`.
+  explicit HostWorld(std::size_t heap_bytes = 1 << 20, int stale = 0xff);
 
-  Status handle() { return session_->handle(*message); }
+  Status handle(abi::secure::Message& any) { return session_->handle(any); }
+  Status handle() { return handle(*message); }
 
   /// MAKE_NETWORK, CONFIGURE and each layer of a resolved network's run. Gives the first refusal.
   Status make_run(const plan::Network& network, plan::LayerRange layers, bool training = true);
