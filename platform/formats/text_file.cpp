@@ -1,11 +1,12 @@
 #include "platform/formats/text_file.h"
 
-#include <iconv.h>
+#include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
+#include <unicode/unistr.h>
+#include <unicode/ustring.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -14,71 +15,59 @@
 namespace edgevp::formats {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr size_t kTextPieceBytes = 64 * 1024;
 constexpr std::string_view kByteOrderMark = "\ufeff";
 
-std::unique_ptr<void, int (*)(void*)> open_decoder(const char* encoding) {
-  iconv_t decoder = iconv_open("UTF-8", encoding);
-  if (decoder == reinterpret_cast<iconv_t>(-1)) {
-    throw InputError("this system cannot convert text from {}; save the file as UTF-8", encoding);
+/// The encoding that a file's mark names, or else UTF-16 if ICU finds that likely, or else UTF-8.
+const char* unicode_encoding_of(std::string_view start) {
+  constexpr int kMinConfidence = 30;  // Of 100; two ASCII characters in UTF-16 reach it.
+  const auto size = static_cast<int32_t>(start.size());
+  UErrorCode status = U_ZERO_ERROR;
+  if (const char* marked = ucnv_detectUnicodeSignature(start.data(), size, nullptr, &status)) {
+    return marked;
   }
-  return {decoder, iconv_close};
-}
-
-/// Converts `source` to UTF-8 and leaves in it only an incomplete last character.
-std::optional<std::string> decode(iconv_t decoder, std::string& source) {
-  std::string decoded(3 * source.size(), '\0');
-  char* in = source.data();
-  char* out = decoded.data();
-  size_t in_left = source.size();
-  size_t out_left = decoded.size();
-  if (iconv(decoder, &in, &in_left, &out, &out_left) == static_cast<size_t>(-1) &&
-      errno != EINVAL) {
-    return std::nullopt;
-  }
-  source.erase(0, source.size() - in_left);
-  decoded.resize(decoded.size() - out_left);
-  return decoded;
-}
-
-/// `text` as UTF-8, from the first encoding in which it is valid.
-std::string as_utf8(const std::string& text) {
-  for (const char* encoding : {"UTF-8", "WINDOWS-1252", "ISO-8859-1"}) {
-    std::string rest = text;
-    const std::optional<std::string> decoded = decode(open_decoder(encoding).get(), rest);
-    if (decoded && rest.empty()) {
-      return *decoded;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+  ucsdet_setText(detector.getAlias(), start.data(), size, &status);
+  int32_t count = 0;
+  const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+  for (const UCharsetMatch* match : std::span(matches, count)) {
+    const char* name = ucsdet_getName(match, &status);
+    if (std::string_view(name).starts_with("UTF-16") &&
+        ucsdet_getConfidence(match, &status) >= kMinConfidence) {
+      return name;
     }
   }
-  return text;
+  return "UTF-8";
 }
 
-/// The UTF-16 or UTF-32 encoding that a file with this start has, or null.
-const char* wide_encoding(std::string_view start) {
-  constexpr std::array<std::pair<std::string_view, const char*>, 4> kMarks = {{
-      {"\xff\xfe\0\0"sv, "UTF-32LE"},
-      {"\0\0\xfe\xff"sv, "UTF-32BE"},
-      {"\xff\xfe"sv, "UTF-16LE"},
-      {"\xfe\xff"sv, "UTF-16BE"},
-  }};
-  for (const auto& [mark, encoding] : kMarks) {
-    if (start.starts_with(mark)) {
-      return encoding;
-    }
-  }
-  // Without a mark, ASCII text in UTF-16 shows as a zero in every other byte.
-  if (start.size() < 4 || (start[0] == 0) == (start[1] == 0) || start[start[0] == 0 ? 2 : 3] != 0) {
-    return nullptr;
-  }
-  return start[0] == 0 ? "UTF-16BE" : "UTF-16LE";
+bool is_utf8(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, text.data(), static_cast<int32_t>(text.size()), &status);
+  return status != U_INVALID_CHAR_FOUND;
+}
+
+void assign_utf8(std::string& to, const icu::UnicodeString& text) {
+  to.clear();
+  text.toUTF8String(to);
+}
+
+/// Turns the next piece of a stream into UTF-8; an empty piece ends it. False if it is malformed.
+bool decode_piece(UConverter* decoder, std::string& piece) {
+  std::u16string units(piece.size() + 2, 0);
+  const char* in = piece.data();
+  char16_t* out = units.data();
+  UErrorCode status = U_ZERO_ERROR;
+  ucnv_setToUCallBack(decoder, UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+  ucnv_toUnicode(decoder, &out, out + units.size(), &in, in + piece.size(), nullptr,
+                 static_cast<UBool>(piece.empty()), &status);
+  assign_utf8(piece, {units.data(), static_cast<int32_t>(out - units.data())});
+  return U_SUCCESS(status) != 0;
 }
 
 }  // namespace
 
 TextFile::TextFile(const std::filesystem::path& path, uint64_t limit)
-    : file_(path), limit_(limit), wide_decoder_(nullptr, iconv_close) {
+    : file_(path), limit_(limit), wide_decoder_(nullptr, ucnv_close) {
   file_.check_limit(file_.size().value_or(0), limit_);
 }
 
@@ -118,8 +107,11 @@ void TextFile::finish_line(Line& line) {
   while (line.text.starts_with(kByteOrderMark)) {
     line.text.erase(0, kByteOrderMark.size());
   }
-  if (std::ranges::any_of(line.text, [](unsigned char c) { return c >= 0x80; })) {
-    line.text = as_utf8(line.text);
+  // They may differ in their encodings too, so each line has its own. ICU would tell code pages
+  // apart by their languages' prose, which tables and lists do not hold.
+  if (!is_utf8(line.text)) {
+    assign_utf8(line.text,
+                {line.text.data(), static_cast<int32_t>(line.text.size()), "windows-1252"});
   }
 }
 
@@ -128,31 +120,27 @@ bool TextFile::refill() {
   buffer_.resize(kTextPieceBytes);
   buffer_.resize(file_.read(buffer_.data(), buffer_.size()));
   if (bytes_read_ == 0) {
-    detect_encoding();
+    inspect_start();
   }
   bytes_read_ += buffer_.size();
   file_.check_limit(bytes_read_, limit_);
 
-  bool is_text = true;
-  if (wide_decoder_) {
-    undecoded_ += buffer_;
-    std::optional<std::string> decoded = decode(wide_decoder_.get(), undecoded_);
-    is_text = decoded && (undecoded_.empty() || !decoded->empty());
-    buffer_ = std::move(decoded).value_or("");
-  }
-  if (!is_text || buffer_.find('\0') != std::string::npos) {
+  if ((wide_decoder_ && !decode_piece(wide_decoder_.get(), buffer_)) ||
+      buffer_.find('\0') != std::string::npos) {
     throw InputError("{} is not a text file: it holds binary data", name());
   }
   return !buffer_.empty();
 }
 
-void TextFile::detect_encoding() {
+void TextFile::inspect_start() {
   if (buffer_.starts_with("PK\3\4") || buffer_.starts_with("\xd0\xcf\x11\xe0")) {
     throw InputError("{} is a workbook or a zip archive; save or unpack it as text, such as CSV",
                      name());
   }
-  if (const char* encoding = wide_encoding(buffer_)) {
-    wide_decoder_ = open_decoder(encoding);
+  UErrorCode status = U_ZERO_ERROR;
+  wide_decoder_.reset(ucnv_open(unicode_encoding_of(buffer_), &status));
+  if (wide_decoder_ && ucnv_getMinCharSize(wide_decoder_.get()) == 1) {
+    wide_decoder_.reset();
   }
 }
 

@@ -7,6 +7,8 @@
 
 #include "platform/formats/input_file.h"
 
+struct UConverter;
+
 namespace edgevp::formats {
 
 struct Line {
@@ -29,10 +31,10 @@ class TextFile {
   const std::string& name() const { return file_.name(); }
 
  private:
-  using Converter = std::unique_ptr<void, int (*)(void*)>;
+  using Converter = std::unique_ptr<UConverter, void (*)(UConverter*)>;
 
   bool refill();
-  void detect_encoding();
+  void inspect_start();
   void finish_line(Line& line);
 
   InputFile file_;
@@ -40,7 +42,6 @@ class TextFile {
   uint64_t bytes_read_ = 0;
   uint64_t lines_read_ = 0;
   Converter wide_decoder_;  ///< Null unless the file is UTF-16 or UTF-32.
-  std::string undecoded_;
   std::string buffer_;
   size_t position_ = 0;
   bool after_carriage_return_ = false;

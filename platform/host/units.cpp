@@ -115,8 +115,7 @@ std::string show_quantity(double value, Dimension dimension) {
 }
 
 std::string show_count(std::uint64_t count) {
-  return count < 1000 ? std::to_string(count)
-                      : fmt::format("{},{:03}", show_count(count / 1000), count % 1000);
+  return fmt::format("{}", fmt::group_digits(count));
 }
 
 std::uint64_t parse_address(std::string_view text) {

@@ -35,6 +35,33 @@ TEST_F(TextFiles, GiveTheSameLinesInAnyEncoding) {
   }
 }
 
+TEST_F(TextFiles, MayMixEncodingsAndShowThemLate) {
+  const std::vector<std::string> lines =
+      lines_of(dir.write("a.txt", std::string(100'000, '\n') + "caf\xe9\ncaf\u00e9\n\xb5\x81;1\n"));
+  EXPECT_THAT(std::span(lines).last(3), ElementsAre("caf\u00e9", "caf\u00e9", "\u00b5\u0081;1"));
+}
+
+TEST_F(TextFiles, AreNotTakenForACodePageThatTheyResemble) {
+  // ICU's detector finds Windows-1250 likeliest for the first.
+  EXPECT_THAT(lines_of(dir.write("a", "0.093,10.546,\u22120.914,cat")),
+              ElementsAre("0.093,10.546,\u22120.914,cat"));
+  EXPECT_THAT(lines_of(dir.write("a", "0.093,10.546,\xa3\x80,cat")),
+              ElementsAre("0.093,10.546,\u00a3\u20ac,cat"));
+}
+
+TEST_F(TextFiles, InWideEncodingsAreToldApartAndMustBeWhole) {
+  EXPECT_THAT(lines_of(dir.write("a", "1\0\n\0002\0\n\0"s)), ElementsAre("1", "2"));
+  EXPECT_THAT(lines_of(dir.write("a", "\xff\xfe\0\0a\0\0\0"s)), ElementsAre("a"));
+  std::string faces = "\xff\xfe";
+  for (int face = 0; face < 20'000; ++face) {
+    faces += "\x3d\xd8\x00\xde"s;  // One of these pairs lies across two buffers.
+  }
+  EXPECT_EQ(replaced(lines_of(dir.write("a", faces)).at(0), "\U0001f600", "x"),
+            std::string(20'000, 'x'));
+  EXPECT_THAT(refusal([&] { lines_of(dir.write("a", faces + "a")); }),
+              HasSubstr("not a text file"));
+}
+
 TEST_F(TextFiles, KeepALineBreakWholeAcrossBuffers) {
   std::string content;
   for (int line = 0; line < 100'000; ++line) {
