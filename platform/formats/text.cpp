@@ -84,4 +84,17 @@ std::string suggestion(std::string_view word, std::span<const std::string> names
   return did_you_mean(word, std::vector<std::string_view>(names.begin(), names.end()));
 }
 
+void Tally::add(std::string_view entry) {
+  if (count++ == 0) {
+    example = entry;
+  }
+}
+
+void Tally::report(Notices& to, std::string_view prefix, std::string_view fate) const {
+  if (count != 0) {
+    to.push_back(
+        fmt::format("{}{} {}, such as {}", prefix, counted(count, "image"), fate, example));
+  }
+}
+
 }  // namespace edgevp::formats

@@ -37,4 +37,14 @@ std::string counted(uint64_t count, std::string_view noun);
 /// `; did you mean 'size'?` if one of the `names` is close to `word`, else nothing.
 std::string suggestion(std::string_view word, std::span<const std::string> names);
 
+/// Counts the images that share a fate, and keeps the first as an example.
+struct Tally {
+  uint64_t count = 0;
+  std::string example;
+
+  void add(std::string_view entry);
+  /// Adds `3 images FATE, such as EXAMPLE` after the prefix, unless there are none.
+  void report(Notices& to, std::string_view prefix, std::string_view fate) const;
+};
+
 }  // namespace edgevp::formats

@@ -27,7 +27,22 @@ bool is_word_boundary(std::string_view text, size_t at) {
          !(is_digit(text[at - 1]) && is_digit(text[at]));
 }
 
+LabelMatcher::Match overruling(LabelMatcher::Match winner, const LabelMatcher::Match& other) {
+  if (other.kind == LabelMatcher::Match::Kind::one && other.label != winner.label) {
+    winner.rival = other.label;
+  }
+  return winner;
+}
+
 }  // namespace
+
+size_t count_shared_folders(std::span<const std::string> paths) {
+  std::string_view shared = paths.empty() ? std::string_view() : paths[0];
+  for (const std::string& path : paths) {
+    shared = {shared.begin(), std::ranges::mismatch(shared, path).in1};
+  }
+  return split(shared, "/\\").size() - 1;
+}
 
 LabelMatcher::LabelMatcher(std::vector<std::string> labels) : labels_(std::move(labels)) {
   std::vector<std::string> lower(labels_.size());
@@ -38,23 +53,38 @@ LabelMatcher::LabelMatcher(std::vector<std::string> labels) : labels_(std::move(
   }
 }
 
-LabelMatcher::Match LabelMatcher::match(std::string_view path) const {
+LabelMatcher::Match LabelMatcher::match(std::string_view path, size_t shared_folders) const {
   const std::string text = ignores_case_ ? to_lower(path) : std::string(path);
   std::vector<std::string_view> folders = split(text, "/\\");
   const std::string_view name = folders.back().substr(0, folders.back().rfind('.'));
   folders.pop_back();
 
+  const Match word = match_in(name, true);
+  const Match in_name = word.kind == Match::Kind::none ? match_in(name, false) : word;
   if (!folders.empty()) {
     if (const auto label = std::ranges::find(labels_, folders.back()); label != labels_.end()) {
-      return {Match::Kind::one, static_cast<uint32_t>(label - labels_.begin())};
+      // In `3/7.png`, the name is a serial number.
+      return overruling({Match::Kind::one, static_cast<uint32_t>(label - labels_.begin())},
+                        std::ranges::all_of(name, is_digit) ? Match{} : in_name);
     }
   }
-  Match found = match_in(name, true);
-  if (found.kind == Match::Kind::none) {
-    found = match_in(name, false);
+  const Match in_own_folders =
+      match_in_folders(std::span(folders).subspan(std::min(shared_folders, folders.size())));
+  if (word.kind != Match::Kind::none) {
+    return overruling(word, in_own_folders);
   }
-  for (; found.kind == Match::Kind::none && !folders.empty(); folders.pop_back()) {
-    found = match_in(folders.back(), true);
+  if (in_own_folders.kind == Match::Kind::one) {
+    return overruling(in_own_folders, in_name);
+  }
+  const Match in_folders = match_in_folders(folders);
+  return in_name.kind == Match::Kind::none ? in_folders : overruling(in_name, in_folders);
+}
+
+LabelMatcher::Match LabelMatcher::match_in_folders(
+    std::span<const std::string_view> folders) const {
+  Match found;
+  for (size_t depth = folders.size(); depth > 0 && found.kind == Match::Kind::none; --depth) {
+    found = match_in(folders[depth - 1], true);
   }
   return found;
 }

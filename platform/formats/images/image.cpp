@@ -1,22 +1,17 @@
 #include "platform/formats/images/image.h"
 
 #include <fmt/format.h>
-#include <stb/stb_image.h>
 #include <stb/stb_image_resize.h>
 
 #include <algorithm>
-#include <memory>
 #include <new>
 
 #include "models/common/error.h"
 #include "platform/formats/data_sources.h"
-#include "platform/formats/input_file.h"
 
 namespace edgevp::formats {
 namespace {
 
-constexpr uint64_t kMaxImageFileBytes = 256 * kMebibyte;
-constexpr uint64_t kMaxImagePixels = 64'000'000;
 constexpr uint32_t kGrey = 1;
 constexpr uint32_t kColour = 3;
 
@@ -44,36 +39,6 @@ std::vector<uint8_t> to_grey(const uint8_t* planes, size_t area) {
 
 }  // namespace
 
-Image read_image(const std::filesystem::path& path) {
-  const std::string content = read_whole_file(path, kMaxImageFileBytes);
-  if (!content.starts_with("\x89PNG") && !content.starts_with("\xff\xd8")) {
-    throw InputError("{} is neither a PNG nor a JPEG image", path.string());
-  }
-  const auto* bytes = reinterpret_cast<const stbi_uc*>(content.data());
-  const auto size = static_cast<int>(content.size());
-  int width = 0;
-  int height = 0;
-  int channels = 0;
-  if (stbi_info_from_memory(bytes, size, &width, &height, &channels) == 0) {
-    throw InputError("{} is damaged: its image header is unreadable, or claims an impossible size",
-                     path.string());
-  }
-  if (static_cast<uint64_t>(width) * height > kMaxImagePixels) {
-    throw InputError("{} claims {}x{} pixels; the limit is {} million", path.string(), width,
-                     height, kMaxImagePixels / 1'000'000);
-  }
-
-  const uint32_t wanted = channels >= int{kColour} ? kColour : kGrey;
-  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-      stbi_load_from_memory(bytes, size, &width, &height, &channels, static_cast<int>(wanted)),
-      stbi_image_free);
-  if (!pixels) {
-    throw InputError("{} is truncated or damaged: the image does not decode", path.string());
-  }
-  const plan::Shape shape{wanted, static_cast<uint32_t>(height), static_cast<uint32_t>(width)};
-  return {shape, Image::Layout::interleaved, {pixels.get(), pixels.get() + shape.size()}};
-}
-
 bool ImageFitter::is_flat_fit(plan::Shape shape) const {
   return (input_.pixels() == 1 || shape.pixels() == 1 || input_.size() == input_.width) &&
          shape.size() == input_.size();
@@ -89,12 +54,32 @@ bool ImageFitter::fits_unscaled(plan::Shape shape) const {
                                 can_convert_channels(shape));
 }
 
+void ImageFitter::count_changes(const Image& image, std::string_view file, bool keeps_alpha) {
+  turned_ += image.is_turned ? 1 : 0;
+  if (!keeps_alpha && !image.alpha.empty() && std::ranges::min(image.alpha) != UINT8_MAX) {
+    transparent_.add(file);
+  }
+  if (image.deep_peak != 0) {
+    deep_.add(file);
+    deep_peak_ = std::max(deep_peak_, image.deep_peak);
+  }
+}
+
 void ImageFitter::append(const Image& image, std::string_view file, std::vector<uint8_t>& pixels) {
-  const plan::Shape shape = image.shape;
+  plan::Shape whole = image.shape;
+  whole.channels += image.alpha.empty() ? 0 : 1;
+  const bool keeps_alpha = !image.alpha.empty() && !is_flat_fit(image.shape) &&
+                           (whole.channels == input_.channels || is_flat_fit(whole));
+  count_changes(image, file, keeps_alpha);
+
+  const plan::Shape shape = keeps_alpha ? whole : image.shape;
   std::vector<uint8_t> converted;
   const uint8_t* planes = image.pixels.data();
   if (image.layout == Image::Layout::interleaved && shape.channels > 1) {
     converted = to_planar(image);
+    if (keeps_alpha) {
+      converted.insert(converted.end(), image.alpha.begin(), image.alpha.end());
+    }
     planes = converted.data();
   }
   if (shape == input_ || is_flat_fit(shape)) {
@@ -103,7 +88,7 @@ void ImageFitter::append(const Image& image, std::string_view file, std::vector<
   }
   if (!can_convert_channels(shape) || input_.pixels() == 1) {
     throw InputError("{}: an image of {} does not fit the network's input of {}", file,
-                     to_string(shape), to_string(input_));
+                     to_string(whole), to_string(input_));
   }
 
   recoloured_ += shape.channels != input_.channels ? 1 : 0;
@@ -160,6 +145,20 @@ void ImageFitter::report(Notices& notices) const {
     notices.push_back(fmt::format("to fit the network's input of {}, {}", to_string(input_),
                                   fmt::join(changes, " and ")));
   }
+  if (turned_ != 0) {
+    notices.push_back(
+        fmt::format("turned {} upright, by the EXIF orientation", counted(turned_, "image")));
+  }
+}
+
+void ImageFitter::report_losses(Notices& warnings) const {
+  transparent_.report(warnings, "",
+                      "lost transparency (alpha is dropped, as in Darknet, unless the network's "
+                      "input has a channel for it)");
+  deep_.report(warnings, "",
+               fmt::format("lost depth (16-bit values keep their upper 8 bits, so the brightest, "
+                           "{}, becomes {} of 255)",
+                           deep_peak_, deep_peak_ >> 8));
 }
 
 }  // namespace edgevp::formats
