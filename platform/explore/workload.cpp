@@ -150,9 +150,13 @@ const std::string& Workload::data_digest(std::uint32_t batch, Purpose purpose,
 
   std::string& known = data_digests_[{wanted.max_train, wanted.max_test}];
   if (known.empty()) {
-    const formats::Dataset data = formats::load_dataset(wanted, network());
+    const formats::Dataset data =
+        formats::load_dataset(wanted, network(), formats::read_prior(request_.weights));
     if (purpose == Purpose::accuracy && data.test.count == 0) {
       throw InputError("{} has no test samples to measure accuracy on", wanted.source);
+    }
+    if (purpose == Purpose::accuracy && !data.is_scored) {
+      throw InputError("{}", data.warnings.back());
     }
     Digest digest;
     for (const formats::Split* split : {&data.train, &data.test}) {

@@ -16,6 +16,11 @@ struct DataLoad {
   const DataRequest& request;
   const plan::Network& network;
   Dataset dataset;
+  Prior prior;
+  /// One more than the highest label of a source whose labels are the outputs' numbers.
+  uint32_t numbered_classes = 0;
+
+  bool is_for_training() const { return request.max_train != 0; }
 
   /// Refuses `count` samples of `bytes_per_value` for each input if they exceed the request's
   /// limit.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/formats/meaning.h"
 #include "platform/formats/text.h"
 #include "sw/plan/network.h"
 
@@ -13,6 +14,7 @@
 namespace edgevp::formats {
 
 inline constexpr uint32_t kAllSamples = UINT32_MAX;
+inline constexpr double kUsualHeldOut = 0.2;
 
 struct DataRequest {
   /// `fashion-mnist`, a folder of IDX or CIFAR-10 files, a Darknet data file, or a CSV file.
@@ -28,10 +30,14 @@ struct DataRequest {
 
   /// `--target`: CSV columns by name or by number from 1, such as `vx,vy` or `8-9`.
   std::string target_columns;
-  std::string ignored_columns;  ///< `--ignore`: CSV columns that are neither input nor target.
-  double held_out = 0.2;        ///< `--held-out`: the share of a CSV's rows kept for the test.
+  std::string ignored_columns;      ///< `--ignore`: CSV columns that are neither input nor target.
+  double held_out = kUsualHeldOut;  ///< `--held-out`: the share of a CSV's rows kept for the test.
   /// `--test-data`: a second CSV file to test on, in place of held-out rows.
   std::filesystem::path test_file;
+  bool raw = false;                ///< `--raw`: a CSV's values are not standardised.
+  bool is_held_out_given = false;  ///< The user gave `held_out`, though it may be the usual one.
+
+  bool names_held_out() const { return is_held_out_given || held_out != kUsualHeldOut; }
 };
 
 /// Samples lie one after another. One of `pixels` and `features` is filled, and one of `labels`
@@ -41,9 +47,9 @@ struct Split {
   uint32_t available = 0;  ///< Samples that the source offers; 0 if the split was not asked for.
 
   std::vector<uint8_t> pixels;  ///< [sample][channel][row][column]; to be divided by 255.
-  std::vector<float> features;  ///< Standardised.
+  std::vector<float> features;  ///< As `Dataset::input_columns` scales them.
   std::vector<uint32_t> labels;
-  std::vector<float> targets;  ///< [sample][output]; standardised.
+  std::vector<float> targets;  ///< [sample][output]; as `Dataset::target_columns` scales them.
 
   /// An image's path or a CSV line's number. Empty where samples are only known by their index.
   std::vector<std::string> names;
@@ -74,11 +80,19 @@ struct Dataset {
   Notices notices;   ///< What was assumed or converted.
   Notices warnings;  ///< What is missing or was left out.
 
+  Meaning meaning;  ///< To be stored beside weights that are trained on this.
+  /// Test samples may be of classes that have no output. Their labels follow the last output's.
+  std::vector<std::string> unseen_classes;
+  bool reconstructs_images = false;  ///< The targets are the pixels, divided by 255.
+  bool is_scored = true;  ///< False if the outputs cannot be the classes: accuracy means nothing.
+
   bool is_regression() const { return !target_columns.empty(); }
 };
 
-/// Loads the data for a resolved network. Throws InputError if the data is malformed, does not fit
-/// the network, has no training samples, or has no test samples when only those are asked for.
-Dataset load_dataset(const DataRequest& request, const plan::Network& network);
+/// Loads the data for a resolved network, and for weights of which `prior` is known. Throws
+/// InputError if the data is malformed, does not fit the network, has no training samples, or has
+/// no test samples when only those are asked for.
+Dataset load_dataset(const DataRequest& request, const plan::Network& network,
+                     const Prior& prior = {});
 
 }  // namespace edgevp::formats

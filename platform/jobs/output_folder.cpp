@@ -12,6 +12,7 @@
 
 #include "models/common/error.h"
 #include "models/common/status.h"
+#include "platform/formats/meaning.h"
 #include "platform/host/files.h"
 #include "platform/jobs/debugging.h"
 #include "platform/results/result.h"
@@ -151,6 +152,7 @@ const fs::path& OutputFolder::claim() {
     };
     if (std::ranges::none_of(inputs_, is_this_file)) {
       fs::remove(path_ / file, absent);
+      fs::remove(formats::meaning_file(path_ / file), absent);
     }
   }
   for (const auto& entry : fs::directory_iterator(path_)) {

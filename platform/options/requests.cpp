@@ -51,11 +51,15 @@ void add_network_options(Arguments& arguments, jobs::NetworkChoice& network) {
 void add_data_options(Arguments& arguments, formats::DataRequest& data) {
   const auto read_share = [&data](const std::string& word) {
     data.held_out = host::parse_quantity(word, host::Dimension::none);
+    data.is_held_out_given = true;
     if (data.held_out < 0 || data.held_out > 1) {
       throw InputError("'{}' is not a share from 0 to 1", word);
     }
   };
-  const auto show_share = [&data] { return std::vector{fmt::to_string(data.held_out)}; };
+  const auto show_share = [&data] {
+    return data.names_held_out() ? std::vector{fmt::to_string(data.held_out)}
+                                 : std::vector<std::string>();
+  };
   for (Option option :
        {arguments
             .text("--data DATA", data.source,
@@ -67,6 +71,7 @@ void add_data_options(Arguments& arguments, formats::DataRequest& data) {
         arguments.add("--held-out SHARE", read_share, "CSV rows kept for the test (default 0.2)",
                       show_share),
         arguments.path("--test-data FILE", data.test_file, "A second CSV file to test on"),
+        arguments.flag("--raw", data.raw, "Do not standardise a CSV file's values"),
         arguments.count("--test-samples N", data.max_test, "Test on only the first N samples", 1,
                         formats::kAllSamples)}) {
     option.group("Data");

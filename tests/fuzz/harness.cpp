@@ -32,16 +32,18 @@ formats::Cfg make_cfg(std::string_view text) {
   return formats::read_cfg(write_file("net.cfg", text), notices);
 }
 
-void load_and_check(const formats::DataRequest& request, const plan::Network& network) {
-  const formats::Dataset data = formats::load_dataset(request, network);
+void load_and_check(const formats::DataRequest& request, const plan::Network& network,
+                    const formats::Prior& prior) {
+  const formats::Dataset data = formats::load_dataset(request, network, prior);
   const auto is_finite = [](float value) { return std::isfinite(value); };
   for (const formats::Split* split : {&data.train, &data.test}) {
     const size_t count = split->count;
     require(split->pixels.size() + split->features.size() == count * network.input.size());
     require(split->labels.size() == (data.is_regression() ? 0 : count));
     require(split->targets.size() == (data.is_regression() ? count * network.outputs() : 0));
-    require(std::ranges::all_of(split->labels,
-                                [&](uint32_t label) { return label < network.outputs(); }));
+    require(std::ranges::all_of(split->labels, [&](uint32_t label) {
+      return label < network.outputs() + data.unseen_classes.size();
+    }));
     require(std::ranges::all_of(split->features, is_finite));
     require(std::ranges::all_of(split->targets, is_finite));
   }

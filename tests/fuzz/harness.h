@@ -21,7 +21,8 @@ std::vector<std::string_view> split_files(std::string_view input, size_t count);
 formats::Cfg make_cfg(std::string_view text);
 
 /// Loads data, and checks that what is accepted has the sizes and values that the firmware needs.
-void load_and_check(const formats::DataRequest& request, const plan::Network& network);
+void load_and_check(const formats::DataRequest& request, const plan::Network& network,
+                    const formats::Prior& prior = {});
 
 /// Aborts, which libFuzzer reports, unless the condition holds.
 void require(bool condition);

@@ -36,6 +36,12 @@ for padding in '' ' ' '  ' '   '; do
   seed csv < <(printf 'Y\n----\nTitle\n\na;b;y\n1,5;0;1\n2;1;0 # c\nTotal;1;1%s\n' "$padding")
 done
 
+for padding in '' ' ' '  ' '   '; do
+  seed meaning < <(printf '%s\n' '{"format":1,"classes":[{"name":"p"},{"name":"1","value":1}],"table":' \
+    '{"inputs":[{"name":"a","mean":1,"scale":2},{"column":2}],"targets":[{"name":"y"}],"columns":3,' \
+    '"held_out":0.5,"decimal_comma":true}}' ---- 'a;b;y' '1.250;2;p' "3;4;q$padding")
+done
+
 seed series < <(printf '1.5\n-2\n# remark\n3e2\n')
 seed series < <(printf 'Report\n\ntime;"load"\n[s];[kW]\n0;1.250,5\n1;2\n' | iconv -t UTF-16)
 seed series < <(printf 'sep=|\nday|v\nMo|1\n"T\nu"|2\n')

@@ -7,6 +7,7 @@
 #include "platform/devices/secure/sealed_file.h"
 #include "platform/devices/secure/setup.h"
 #include "platform/formats/darknet/weights.h"
+#include "platform/formats/meaning.h"
 #include "platform/host/files.h"
 #include "sw/devices/secure/abi/part.h"
 
@@ -143,7 +144,7 @@ std::filesystem::path unseal_weights(const UnsealRequest& request) {
   if (fs::exists(output) && !request.force) {
     throw InputError("{} exists; choose another -o, or overwrite it with --force", output.string());
   }
-  host::write_file(output, weights);
+  formats::write_weights(output, weights, formats::read_prior(request.sealed).meaning);
   return output;
 }
 

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "models/common/error.h"
+#include "platform/formats/classes.h"
 #include "platform/formats/darknet/label_matcher.h"
 #include "platform/formats/darknet/path_finder.h"
 #include "platform/formats/darknet/settings.h"
@@ -18,30 +19,13 @@
 namespace edgevp::formats {
 namespace {
 
-/// Counts the entries of a list that share a fate, and keeps the first as an example.
-struct Tally {
-  uint64_t count = 0;
-  std::string example;
-
-  void add(std::string_view entry) {
-    if (count++ == 0) {
-      example = entry;
-    }
-  }
-  void report(Notices& to, std::string_view list, std::string_view fate) const {
-    if (count != 0) {
-      to.push_back(
-          fmt::format("{}: {} {}, such as {}", list, counted(count, "image"), fate, example));
-    }
-  }
-};
-
 struct ListTallies {
   Tally unlabelled;
   Tally ambiguous;
   Tally missing;
   Tally longest_label;
   Tally relocated;
+  Tally disputed;
 };
 
 class DarknetDataReader {
@@ -62,8 +46,15 @@ class DarknetDataReader {
   }
 
   void read() {
-    read_class_names();
-    const LabelMatcher matcher(dataset_.class_names);
+    // An autoencoder needs no labels.
+    if (find_either("labels", "names") != nullptr || !is_autoencoder(load_.network, 0)) {
+      read_class_names();
+    }
+    dataset_.reconstructs_images = is_autoencoder(load_.network, names_.size());
+    if (!dataset_.reconstructs_images) {
+      number_labels();
+    }
+    const LabelMatcher matcher(names_);
     if (load_.request.max_train != 0) {
       dataset_.train =
           read_images(require_file(require("train")), load_.request.max_train, matcher);
@@ -83,6 +74,12 @@ class DarknetDataReader {
       }
     }
     fitter_.report(dataset_.notices);
+    fitter_.report_losses(dataset_.warnings);
+    if (!dataset_.reconstructs_images) {
+      review_classes(
+          load_, load_.is_for_training() && load_.request.max_train >= dataset_.train.available);
+      warn_of_untested_classes();
+    }
   }
 
  private:
@@ -119,7 +116,7 @@ class DarknetDataReader {
 
   void read_class_names() {
     const std::string list = require_file(require("labels", "names")).string();
-    std::vector<std::string>& names = dataset_.class_names;
+    std::vector<std::string>& names = names_;
     names = read_list(list);
     if (const Setting* classes = settings_.find("classes");
         classes != nullptr && parse_with_either_mark(classes->value) != names.size()) {
@@ -134,7 +131,7 @@ class DarknetDataReader {
     if (names.empty() || names.size() > outputs) {
       throw InputError("{}", sizes);
     }
-    if (names.size() < outputs) {
+    if (names.size() < outputs && can_be_classes(load_.network, names.size())) {
       dataset_.notices.push_back(sizes);
     }
     std::set<std::string_view> seen;
@@ -142,6 +139,42 @@ class DarknetDataReader {
       if (!seen.insert(name).second) {
         throw InputError("{} lists the label {} twice", list, in_quotes(name));
       }
+    }
+  }
+
+  /// The list's order numbers the classes, unless the weights know them by other numbers.
+  void number_labels() {
+    std::vector<Meaning::Class> found;
+    for (const std::string& name : names_) {
+      found.push_back({name});
+    }
+    std::vector<Meaning::Class>& classes = dataset_.meaning.classes;
+    bool is_known = adopt_classes(load_);
+    const std::set<std::string_view> listed(names_.begin(), names_.end());
+    if (is_known && std::ranges::none_of(
+                        classes, [&](const auto& each) { return listed.contains(each.name); })) {
+      dataset_.warnings.push_back(fmt::format(
+          "the training of {} saw none of the labels {}; they take its outputs in order",
+          load_.prior.weights, quoted_list(names_)));
+      classes.assign(classes.size(), {});
+      is_known = false;
+    }
+    for (Meaning::Class& each : found) {
+      each.is_trained = !load_.is_for_training();
+    }
+    labels_ = number_classes(found, {.may_add = load_.is_for_training() || !is_known}, load_);
+    if (!std::ranges::is_sorted(labels_) && dataset_.unseen_classes.empty()) {
+      dataset_.notices.push_back(fmt::format(
+          "{} was trained with the labels in another order, which is kept", load_.prior.weights));
+    }
+  }
+
+  void warn_of_untested_classes() {
+    const Split& test = dataset_.test;
+    const std::vector<std::string> empty = classes_without_samples(dataset_.meaning.classes, test);
+    if (test.count != 0 && load_.request.max_test >= test.available && !empty.empty()) {
+      dataset_.warnings.push_back(fmt::format("{} has no test samples of {}: {}", file_,
+                                              counted(empty.size(), "class"), quoted_list(empty)));
     }
   }
 
@@ -158,14 +191,19 @@ class DarknetDataReader {
     Split split{.available = static_cast<uint32_t>(entries.size())};
     split.pixels.reserve(most * load_.network.input.size());
     ListTallies tallies;
+    const size_t shared_folders = count_shared_folders(entries);
     for (size_t next = 0; next < entries.size() && split.count < limit; ++next) {
-      add_image(std::move(entries[next]), matcher, finder, split, tallies);
+      const LabelMatcher::Match match = dataset_.reconstructs_images
+                                            ? LabelMatcher::Match{LabelMatcher::Match::Kind::one}
+                                            : matcher.match(entries[next], shared_folders);
+      add_image(std::move(entries[next]), match, finder, split, tallies);
     }
 
-    const std::string name = list.string();
+    const std::string name = list.string() + ": ";
     tallies.relocated.report(dataset_.notices, name, "found by the end of the listed path");
     tallies.longest_label.report(dataset_.notices, name,
                                  "given the longer of two labels that overlap in the name");
+    tallies.disputed.report(dataset_.warnings, name, "whose folder and name disagree on the label");
     tallies.unlabelled.report(dataset_.warnings, name, "left out for matching no label");
     tallies.ambiguous.report(dataset_.warnings, name, "left out for matching several labels");
     tallies.missing.report(
@@ -184,9 +222,8 @@ class DarknetDataReader {
     return listed_folders_.emplace(found.path.parent_path().string(), name).first->second != name;
   }
 
-  void add_image(std::string entry, const LabelMatcher& matcher, PathFinder& finder, Split& split,
-                 ListTallies& tallies) {
-    const LabelMatcher::Match match = matcher.match(entry);
+  void add_image(std::string entry, const LabelMatcher::Match& match, PathFinder& finder,
+                 Split& split, ListTallies& tallies) {
     if (match.kind != LabelMatcher::Match::Kind::one) {
       const bool has_none = match.kind == LabelMatcher::Match::Kind::none;
       (has_none ? tallies.unlabelled : tallies.ambiguous).add(in_quotes(entry));
@@ -203,8 +240,15 @@ class DarknetDataReader {
     if (match.covers_shorter_label) {
       tallies.longest_label.add(in_quotes(entry));
     }
+    if (match.rival) {
+      tallies.disputed.add(fmt::format("{}, taken as {} and not {}", in_quotes(entry),
+                                       in_quotes(names_[match.label]),
+                                       in_quotes(names_[*match.rival])));
+    }
     fitter_.append(read_image(found->path), found->path.string(), split.pixels);
-    split.labels.push_back(match.label);
+    if (!dataset_.reconstructs_images) {
+      split.labels.push_back(labels_[match.label]);
+    }
     split.names.push_back(std::move(entry));
     ++split.count;
   }
@@ -214,6 +258,8 @@ class DarknetDataReader {
   Dataset& dataset_;
   ImageFitter fitter_;
   Section settings_;
+  std::vector<std::string> names_;  ///< As the list of labels has them.
+  std::vector<uint32_t> labels_;    ///< Of each name.
   std::vector<std::filesystem::path> bases_;
   std::map<std::string, std::string> listed_folders_;  ///< Their last names, by real folder.
 };

@@ -11,6 +11,7 @@ namespace edgevp::formats {
 namespace {
 
 constexpr plan::Shape kCifarShape{3, 32, 32};
+constexpr uint32_t kCifarClasses = 10;
 constexpr uint64_t kCifarRecordBytes = 1 + kCifarShape.size();
 
 uint64_t count_cifar_records(const std::filesystem::path& path) {
@@ -24,7 +25,7 @@ uint64_t count_cifar_records(const std::filesystem::path& path) {
 }
 
 Split read_cifar_split(const std::vector<std::filesystem::path>& batches, uint32_t limit,
-                       ImageFitter& fitter, const DataLoad& load) {
+                       ImageFitter& fitter, DataLoad& load) {
   if (limit == 0 || batches.empty()) {
     return {};
   }
@@ -43,6 +44,7 @@ Split read_cifar_split(const std::vector<std::filesystem::path>& batches, uint32
     uint8_t label = 0;
     for (uint64_t record = 0; split.count < wanted && file.read(&label, 1) == 1; ++record) {
       load.check_label(file.name(), record, label);
+      load.numbered_classes = std::max(load.numbered_classes, label + 1U);
       split.labels.push_back(label);
       file.read(image.pixels.data(), image.pixels.size());
       fitter.append(image, file.name(), split.pixels);
@@ -72,6 +74,7 @@ bool load_cifar_folder(const std::filesystem::path& folder, DataLoad& load) {
     return false;
   }
 
+  load.numbered_classes = kCifarClasses;
   ImageFitter fitter(load.network.input);
   load.dataset.train = read_cifar_split(train, load.request.max_train, fitter, load);
   load.dataset.test = read_cifar_split(test, load.request.max_test, fitter, load);

@@ -1,9 +1,9 @@
 // Folders of IDX files, the format of MNIST and its relatives.
 
+#include <endian.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "models/common/error.h"
 #include "platform/formats/data_sources.h"
@@ -60,11 +60,11 @@ class IdxFile {
 
  private:
   uint32_t read_word() {
-    std::array<uint8_t, 4> bytes;
-    if (file_.read(bytes.data(), bytes.size()) != bytes.size()) {
+    uint32_t word = 0;
+    if (file_.read(&word, sizeof word) != sizeof word) {
       throw InputError("{} is truncated: it ends in its IDX header", name());
     }
-    return uint32_t{bytes[0]} << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
+    return be32toh(word);
   }
 
   [[noreturn]] void refuse_truncated() const {
@@ -139,8 +139,7 @@ Image blank_image(const IdxFile& file, const ImageFitter& fitter, plan::Shape in
   return image;
 }
 
-Split read_idx_split(const IdxPair& pair, uint32_t limit, ImageFitter& fitter,
-                     const DataLoad& load) {
+Split read_idx_split(const IdxPair& pair, uint32_t limit, ImageFitter& fitter, DataLoad& load) {
   if (limit == 0 || !pair.exists()) {
     return {};
   }
@@ -165,13 +164,17 @@ Split read_idx_split(const IdxPair& pair, uint32_t limit, ImageFitter& fitter,
   Split split{.count = std::min(limit, images.count()), .available = images.count()};
   load.check_size(images.name(), split.count, 1);
   split.pixels.reserve(uint64_t{split.count} * load.network.input.size());
-  for (uint32_t sample = 0; sample < split.count; ++sample) {
+  // All labels are read, so that the number of classes does not depend on the limit.
+  for (uint32_t sample = 0; sample < labels.count(); ++sample) {
     uint8_t label = 0;
     labels.read_item(&label);
-    load.check_label(labels.name(), sample, label);
-    split.labels.push_back(label);
-    images.read_item(image.pixels.data());
-    fitter.append(image, images.name(), split.pixels);
+    load.numbered_classes = std::max(load.numbered_classes, label + 1U);
+    if (sample < split.count) {
+      load.check_label(labels.name(), sample, label);
+      split.labels.push_back(label);
+      images.read_item(image.pixels.data());
+      fitter.append(image, images.name(), split.pixels);
+    }
   }
   return split;
 }

@@ -1,12 +1,14 @@
-// A CSV file as data: its rows are split, and its columns standardised by the training rows.
+// A CSV file as data: its rows are split, and mean what they meant to the weights, if that is
+// known.
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
 
 #include "models/common/error.h"
+#include "platform/formats/classes.h"
 #include "platform/formats/tables/csv_roles.h"
+#include "platform/formats/tables/csv_values.h"
 #include "sw/plan/names.h"
 #include "sw/plan/random.h"
 
@@ -15,172 +17,37 @@ namespace {
 
 using Task = ColumnRoles::Task;
 
-/// Reads some columns as floats. Until `standardise`, a value is kept as its distance from the
-/// first row's, so that a large offset, as of a timestamp, costs no precision.
-class NumericColumns {
- public:
-  void append_row(const Table& table, const std::vector<size_t>& columns, std::vector<float>& to) {
-    for (size_t index = 0; index < columns.size(); ++index) {
-      const double value = table.number(columns[index]);
-      if (std::abs(value) > kMaxMagnitude) {
-        table.refuse(columns[index],
-                     fmt::format("{} is beyond the limit of {}", value, kMaxMagnitude));
-      }
-      if (index == scales_.size()) {
-        scales_.push_back({table.title(columns[index]), value});
-      }
-      to.push_back(static_cast<float>(value - scales_[index].mean));
-    }
-  }
-
-  /// Gives each column of `train` a mean of 0 and, unless it is constant, a deviation of 1.
-  std::vector<ColumnScale> standardise(std::vector<float>& train, std::vector<float>& test) {
-    const size_t width = scales_.size();
-    const size_t rows = train.size() / width;
-    std::vector<double> means(width);
-    std::vector<double> squares(width);
-    for_each_value(train, [&](float value, size_t column) { means[column] += value; });
-    for (double& mean : means) {
-      mean /= static_cast<double>(rows);
-    }
-    for_each_value(train, [&](float value, size_t column) {
-      squares[column] += (value - means[column]) * (value - means[column]);
-    });
-    for (size_t column = 0; column < width; ++column) {
-      const auto deviation =
-          static_cast<float>(std::sqrt(squares[column] / static_cast<double>(rows)));
-      scales_[column].mean += means[column];
-      scales_[column].scale = std::isnormal(deviation) ? deviation : 1;
-    }
-    for (std::vector<float>* values : {&train, &test}) {
-      for_each_value(*values, [&](float& value, size_t column) {
-        value = static_cast<float>(std::clamp((value - means[column]) / scales_[column].scale,
-                                              -kMaxMagnitude, kMaxMagnitude));
-      });
-    }
-    return std::move(scales_);
-  }
-
- private:
-  static constexpr double kMaxMagnitude = 1e30;
-
-  template <typename Visit>
-  void for_each_value(std::vector<float>& values, Visit visit) const {
-    for (size_t row = 0; row < values.size(); row += scales_.size()) {
-      for (size_t column = 0; column < scales_.size(); ++column) {
-        visit(values[row + column], column);
-      }
-    }
-  }
-
-  std::vector<ColumnScale> scales_;
+/// All the rows of one file.
+struct Samples {
+  std::vector<uint64_t> lines;
+  NumericColumns inputs;
+  NumericColumns targets;
+  std::vector<uint32_t> labels;
 };
 
-/// Collects the classes of a column, which are told apart by value or, ignoring case, by name.
-class ClassColumn {
- public:
-  explicit ClassColumn(uint32_t outputs) : outputs_(outputs) {}
-
-  /// A provisional label, which `finish` replaces.
-  uint32_t read(const Table& table, size_t column) {
-    const std::string& text = table.text(column);
-    const Key key =
-        table.columns()[column].is_numeric ? Key{table.number(column), ""} : Key{0, to_lower(text)};
-    const auto [entry, is_new] = provisional_.emplace(key, names_.size());
-    if (is_new && names_.size() == outputs_) {
-      table.refuse(column,
-                   fmt::format("{} is one class more than the network's {}, after {}; for a "
-                               "regression, --target names a column for each output",
-                               in_quotes(text), counted(outputs_, "output"), quoted_list(names_)));
-    }
-    if (is_new) {
-      names_.push_back(text);
-    }
-    return entry->second;
-  }
-
-  /// Numbers from 0 that fit the outputs are kept. Other classes are numbered in sorted order.
-  void finish(Dataset& dataset, std::string_view file) const {
-    if (names_.size() < 2) {
-      throw InputError("{}: every row is of class {}; is --target the right column?", file,
-                       quoted_list(names_));
-    }
-    const bool are_indices = std::ranges::all_of(provisional_, [&](const auto& entry) {
-      const auto& [value, name] = entry.first;
-      return name.empty() && value >= 0 && value < outputs_ && value == std::floor(value);
-    });
-    std::vector<uint32_t> labels(names_.size());
-    uint32_t rank = 0;
-    for (const auto& [key, provisional] : provisional_) {
-      labels[provisional] = are_indices ? static_cast<uint32_t>(key.first) : rank++;
-      if (!are_indices) {
-        dataset.class_names.push_back(names_[provisional]);
-      }
-    }
-    for (Split* split : {&dataset.train, &dataset.test}) {
-      for (uint32_t& label : split->labels) {
-        label = labels[label];
-      }
-    }
-    if (names_.size() < outputs_) {
-      dataset.notices.push_back(fmt::format("{} has {}, and the network has {} outputs", file,
-                                            counted(names_.size(), "class"), outputs_));
-    }
-  }
-
- private:
-  using Key = std::pair<double, std::string>;
-
-  uint32_t outputs_;
-  std::map<Key, uint32_t> provisional_;
-  std::vector<std::string> names_;
+struct Division {
+  RowIndices kept;
+  RowIndices held_out;
 };
 
-uint32_t read_one_hot(const Table& table, const std::vector<size_t>& columns) {
-  const auto value_is = [&](double wanted) {
-    return [&table, wanted](size_t column) { return table.number(column) == wanted; };
-  };
-  const auto hot = std::ranges::find_if(columns, value_is(1));
-  if (hot == columns.end() ||
-      std::ranges::count_if(columns, value_is(0)) + 1 != std::ssize(columns)) {
-    throw InputError(
-        "{}:{}: for a softmax, one of {} must be 1 and the others 0; for a regression, "
-        "end the network with a [cost] layer instead",
-        table.name(), table.line(), table.titles(columns));
-  }
-  return hot - columns.begin();
-}
-
-/// Marks the rows whose indices have the lowest hashes: the same ones for every seed, and spread
-/// over the file however it is sorted.
-std::vector<bool> choose_held_out(uint32_t rows, double share) {
+/// Holds out the rows whose indices have the lowest hashes: the same ones for every seed, and
+/// spread over the file however it is sorted.
+Division divide_rows(const Samples& samples, double share) {
+  const auto rows = static_cast<uint32_t>(samples.lines.size());
   const auto count = static_cast<uint32_t>(
       share == 0 || rows < 2 ? 0 : std::clamp(std::round(rows * share), 1.0, rows - 1.0));
-  std::vector<uint32_t> order(rows);
+  RowIndices order(rows);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::nth_element(order, order.begin() + count, {},
                            [](uint32_t row) { return plan::mix64(row + uint64_t{1}); });
-  std::vector<bool> is_held_out(rows);
-  for (const uint32_t row : std::span(order).first(count)) {
-    is_held_out[row] = true;
-  }
-  return is_held_out;
+  Division division{{order.begin() + count, order.end()}, {order.begin(), order.begin() + count}};
+  std::ranges::sort(division.kept);
+  std::ranges::sort(division.held_out);
+  return division;
 }
 
-/// Moves the marked rows of `from` to `to`, and closes the gaps.
-template <typename Value>
-void move_rows(const std::vector<bool>& is_moved, std::vector<Value>& from,
-               std::vector<Value>& to) {
-  const size_t width = from.size() / is_moved.size();
-  to.reserve(width * std::count(is_moved.begin(), is_moved.end(), true));
-  size_t kept = 0;
-  for (size_t row = 0; row < is_moved.size(); ++row) {
-    for (size_t at = row * width; at < (row + 1) * width; ++at) {
-      Value value = std::move(from[at]);
-      (is_moved[row] ? to.emplace_back() : from[kept++]) = std::move(value);
-    }
-  }
-  from.resize(kept);
+RowIndices all_rows(const Samples& samples) {
+  return divide_rows(samples, 0).kept;
 }
 
 void keep_first(Split& split, uint32_t limit) {
@@ -207,102 +74,303 @@ void warn_of_last_activation(const plan::Network& network, Notices& warnings) {
   if (last != layers.rend() && last->activation != plan::Activation::linear) {
     warnings.push_back(fmt::format(
         "a regression's targets are standardised, so they lie on both sides of 0 and beyond 1, and "
-        "the last activation, {}, may not reach them; use activation=linear, or for classes an "
-        "output for each and a [softmax]",
+        "the last activation, {}, may not reach them; use activation=linear or --raw, or for "
+        "classes an output for each and a [softmax]",
         plan::name_of(last->activation)));
   }
+}
+
+std::vector<ColumnScale> scales_of(const std::vector<Meaning::Column>& columns) {
+  std::vector<ColumnScale> scales;
+  scales.reserve(columns.size());
+  for (const Meaning::Column& column : columns) {
+    scales.push_back({title_of(column), column.mean, column.scale});
+  }
+  return scales;
 }
 
 class CsvReader {
  public:
   CsvReader(const std::filesystem::path& path, DataLoad& load)
       : load_(load),
+        request_(load.request),
         dataset_(load.dataset),
-        table_(path, dataset_.notices),
-        roles_(assign_roles(table_, load)),
-        classes_(load.network.outputs()) {}
+        meaning_(dataset_.meaning),
+        stored_(load.prior.meaning),
+        only_tests_(!load.is_for_training() && !stored_.inputs.empty()),
+        table_(only_tests_ && has_test_file() ? request_.test_file : path, dataset_.notices,
+               stored_.numbers),
+        roles_(recall_roles(table_, load)) {}
 
   void read() {
-    Split& train = dataset_.train;
-    Split& test = dataset_.test;
-    read_rows(table_, train);
-    if (load_.request.test_file.empty()) {
-      hold_out_rows();
+    adopt_meaning();
+    const Samples samples = read_rows(table_, roles_, !(only_tests_ && keeps_classes_));
+    meaning_.table_checksum = samples.inputs.checksum();
+    if (only_tests_) {
+      dataset_.test = take(samples, rows_to_test(samples));
     } else {
-      read_test_file();
+      meaning_.held_out = share_held_out_in_training();
+      take_training_rows(samples, divide_rows(samples, meaning_.held_out).kept);
+      dataset_.test = has_test_file() ? read_test_file()
+                                      : take(samples, divide_rows(samples, test_share()).held_out);
     }
 
-    dataset_.input_columns = inputs_.standardise(train.features, test.features);
+    dataset_.input_columns = scales_of(meaning_.inputs);
     if (roles_.task == Task::regression) {
-      dataset_.target_columns = targets_.standardise(train.targets, test.targets);
-      warn_of_last_activation(load_.network, dataset_.warnings);
-    } else if (roles_.task == Task::classes) {
-      classes_.finish(dataset_, table_.name());
+      dataset_.target_columns = scales_of(meaning_.targets);
     } else {
-      for (const size_t column : roles_.targets) {
-        dataset_.class_names.push_back(table_.title(column));
-      }
+      review_classes(load_, !only_tests_);
     }
-    keep_first(train, load_.request.max_train);
-    keep_first(test, load_.request.max_test);
+    report_scaling();
+    keep_first(dataset_.train, request_.max_train);
+    keep_first(dataset_.test, request_.max_test);
   }
 
  private:
-  void read_rows(Table& table, Split& split) {
+  bool has_test_file() const { return !request_.test_file.empty(); }
+
+  /// Describes the table, and takes over all that the weights' own table had settled.
+  void adopt_meaning() {
+    if (request_.raw && !stored_.inputs.empty() && !stored_.is_raw) {
+      throw InputError("--raw does not suit {}: by {}, it was trained on standardised values",
+                       load_.prior.weights, meaning_file(load_.prior.weights).string());
+    }
+    meaning_.is_raw = request_.raw || stored_.is_raw;
+    meaning_.width = table_.width();
+    meaning_.numbers = table_.number_format();
+    meaning_.inputs = describe_columns(table_, roles_.inputs);
+    meaning_.targets = describe_columns(table_, roles_.targets);
+    keeps_inputs_ = adopt_scales(stored_.inputs, meaning_.inputs, "inputs");
+    if (roles_.task != Task::regression) {
+      keeps_classes_ = adopt_classes(load_);
+    } else if (keeps_outputs(load_) && stored_.classes.empty()) {
+      keeps_targets_ = adopt_scales(stored_.targets, meaning_.targets, "targets");
+    }
+    if (only_tests_ && !keeps_classes_ && !keeps_targets_) {
+      throw InputError("{} was trained to predict {}, not {}", load_.prior.weights,
+                       titles_of(stored_.targets), titles_of(meaning_.targets));
+    }
+  }
+
+  bool adopt_scales(const std::vector<Meaning::Column>& stored,
+                    std::vector<Meaning::Column>& columns, std::string_view role) {
+    const auto is_same = [](const Meaning::Column& a, const Meaning::Column& b) {
+      return a.name.empty() || b.name.empty() || to_lower(a.name) == to_lower(b.name);
+    };
+    if (stored.empty()) {
+      return false;
+    }
+    if (!std::ranges::equal(stored, columns, is_same)) {
+      const std::string difference =
+          fmt::format("{} was trained with the {} {}, but {} gives {}", load_.prior.weights, role,
+                      titles_of(stored), table_.name(), titles_of(columns));
+      if (!only_tests_) {
+        dataset_.warnings.push_back(difference + ", whose own statistics are used");
+        return false;
+      }
+      if (stored.size() != columns.size() || &columns == &meaning_.inputs) {
+        throw InputError("{}; name the columns alike", difference);
+      }
+      dataset_.warnings.push_back(difference + ", taken to be the same");
+    }
+    for (size_t index = 0; index < columns.size(); ++index) {
+      columns[index].mean = stored[index].mean;
+      columns[index].scale = stored[index].scale;
+    }
+    return true;
+  }
+
+  Samples read_rows(Table& table, const ColumnRoles& roles, bool defines_classes) {
     constexpr size_t kMaxRows = 50'000'000;
+    Samples samples;
+    ClassColumn classes;
     while (table.next_row()) {
-      if (split.names.size() == kMaxRows) {
+      if (samples.lines.size() == kMaxRows) {
         throw InputError("{} has more than {} rows, the limit for a table", table.name(), kMaxRows);
       }
-      load_.check_size(table.name(), split.names.size() + 1, sizeof(float));
-      split.names.push_back(std::to_string(table.line()));
-      inputs_.append_row(table, roles_.inputs, split.features);
-      if (roles_.task == Task::regression) {
-        targets_.append_row(table, roles_.targets, split.targets);
+      load_.check_size(table.name(), samples.lines.size() + 1, sizeof(float));
+      samples.lines.push_back(table.line());
+      samples.inputs.append_row(table, roles.inputs);
+      if (roles.task == Task::regression) {
+        samples.targets.append_row(table, roles.targets);
+      } else if (roles.task == Task::classes) {
+        classes.append_row(table, roles.targets[0],
+                           defines_classes ? load_.network.outputs() : UINT32_MAX);
       } else {
-        split.labels.push_back(roles_.task == Task::classes
-                                   ? classes_.read(table, roles_.targets[0])
-                                   : read_one_hot(table, roles_.targets));
+        samples.labels.push_back(read_one_hot(table, roles.targets));
       }
     }
-    if (split.names.empty()) {
+    if (samples.lines.empty()) {
       throw InputError("{} has no rows below its header", table.name());
     }
-  }
-
-  void hold_out_rows() {
-    Split& train = dataset_.train;
-    Split& test = dataset_.test;
-    const std::vector<bool> is_held_out =
-        choose_held_out(train.names.size(), load_.request.held_out);
-    move_rows(is_held_out, train.features, test.features);
-    move_rows(is_held_out, train.targets, test.targets);
-    move_rows(is_held_out, train.labels, test.labels);
-    move_rows(is_held_out, train.names, test.names);
-  }
-
-  void read_test_file() {
-    Table other(load_.request.test_file, dataset_.notices);
-    for (const std::vector<size_t>* columns : {&roles_.inputs, &roles_.targets}) {
-      for (const size_t column : *columns) {
-        if (column >= other.columns().size() ||
-            to_lower(other.title(column)) != to_lower(table_.title(column))) {
-          throw InputError(
-              "{} must have the columns of {} in their order, but its column {} is not {}",
-              other.name(), table_.name(), column + 1, in_quotes(table_.title(column)));
-        }
+    if (roles.task == Task::classes) {
+      samples.labels = classes.label_rows(number_column(classes.sorted(), defines_classes));
+    } else if (roles.task == Task::one_hot) {
+      const std::vector<uint32_t> labels = number_one_hot_columns(defines_classes);
+      for (uint32_t& label : samples.labels) {
+        label = labels[label];
       }
     }
-    read_rows(other, dataset_.test);
+    return samples;
+  }
+
+  std::vector<uint32_t> number_column(const std::vector<Meaning::Class>& found, bool may_add) {
+    const uint32_t outputs = load_.network.outputs();
+    if (may_add && !keeps_classes_ && found.size() < 2) {
+      throw InputError("{}: every row is of class {}; is --target the right column?", table_.name(),
+                       in_quotes(found[0].name));
+    }
+    if (may_add && found.size() < outputs) {
+      dataset_.notices.push_back(fmt::format("{} has {}, and the network has {} outputs",
+                                             table_.name(), counted(found.size(), "class"),
+                                             outputs));
+    }
+    return number_classes(found, {.may_add = may_add, .ignores_case = true}, load_);
+  }
+
+  std::vector<uint32_t> number_one_hot_columns(bool may_add) {
+    std::vector<Meaning::Class> found;
+    for (const Meaning::Column& column : meaning_.targets) {
+      found.push_back({title_of(column)});
+    }
+    // Columns without names, or with one name twice, are told apart by their order alone.
+    if (keeps_classes_ && table_.has_header() && !stored_.targets.empty() &&
+        !stored_.targets[0].name.empty() &&
+        !std::ranges::equal(found, meaning_.classes, {}, &Meaning::Class::name,
+                            &Meaning::Class::name)) {
+      return number_classes(found, {.may_add = may_add, .ignores_case = true}, load_);
+    }
+    if (!keeps_classes_) {
+      meaning_.classes = found;
+    }
+    std::vector<uint32_t> labels(found.size());
+    std::iota(labels.begin(), labels.end(), 0);
+    return labels;
+  }
+
+  /// For weights without a meaning, the table is taken to be their training table.
+  double share_held_out_in_training() const {
+    if (load_.is_for_training() || load_.prior.weights.empty()) {
+      return has_test_file() ? 0 : request_.held_out;
+    }
+    return has_test_file() && request_.names_held_out()
+               ? request_.held_out
+               : load_.prior.held_out.value_or(request_.held_out);
+  }
+
+  /// The share of the training table to test on: unless the request says, what training left.
+  double test_share() {
+    const double unseen = only_tests_ ? stored_.held_out : meaning_.held_out;
+    const double share = request_.names_held_out() || unseen == 0 ? request_.held_out : unseen;
+    if (share > unseen) {
+      dataset_.warnings.push_back(fmt::format(
+          "the test includes rows of {} that {} was trained on; --test-data gives others",
+          table_.name(), load_.prior.weights));
+    }
+    return share;
+  }
+
+  RowIndices rows_to_test(const Samples& samples) {
+    if (has_test_file()) {
+      return all_rows(samples);
+    }
+    if (meaning_.table_checksum == stored_.table_checksum) {
+      return divide_rows(samples, test_share()).held_out;
+    }
+    if (request_.names_held_out()) {
+      return divide_rows(samples, request_.held_out).held_out;
+    }
+    dataset_.notices.push_back(
+        fmt::format("{} is not the table that {} was trained on, so all its rows are tested",
+                    table_.name(), load_.prior.weights));
+    return all_rows(samples);
+  }
+
+  static Split name_and_label(const Samples& samples, const RowIndices& rows) {
+    Split split;
+    for (const uint32_t row : rows) {
+      split.names.push_back(std::to_string(samples.lines[row]));
+      if (!samples.labels.empty()) {
+        split.labels.push_back(samples.labels[row]);
+      }
+    }
+    return split;
+  }
+
+  Split take(const Samples& samples, const RowIndices& rows) const {
+    Split split = name_and_label(samples, rows);
+    split.features = samples.inputs.scaled(rows, meaning_.inputs);
+    if (roles_.task == Task::regression) {
+      split.targets = samples.targets.scaled(rows, meaning_.targets);
+    }
+    return split;
+  }
+
+  void take_training_rows(const Samples& samples, const RowIndices& rows) {
+    const auto values = [&](const NumericColumns& from, auto& columns, bool is_settled) {
+      return is_settled || meaning_.is_raw ? from.scaled(rows, columns)
+                                           : from.standardise(rows, columns);
+    };
+    Split& train = dataset_.train = name_and_label(samples, rows);
+    train.features = values(samples.inputs, meaning_.inputs, keeps_inputs_);
+    if (roles_.task == Task::regression) {
+      train.targets = values(samples.targets, meaning_.targets, keeps_targets_);
+    }
+  }
+
+  Split read_test_file() {
+    Table other(request_.test_file, dataset_.notices, meaning_.numbers);
+    const std::optional<ColumnRoles> roles = find_roles(other, meaning_, load_.network);
+    if (!roles) {
+      throw InputError("{} must have the columns {} and {} of {}, but it has {}", other.name(),
+                       titles_of(meaning_.inputs), titles_of(meaning_.targets), table_.name(),
+                       other.titles(used_columns(other)));
+    }
+    const Samples samples = read_rows(other, *roles, false);
+    return take(samples, all_rows(samples));
+  }
+
+  void report_scaling() {
+    const std::string& weights = load_.prior.weights;
+    const bool is_regression = roles_.task == Task::regression;
+    const char* values = is_regression ? "inputs and targets" : "inputs";
+    if (meaning_.is_raw) {
+      dataset_.notices.push_back(fmt::format("{} are taken raw, not standardised", values));
+    } else if (keeps_inputs_) {
+      dataset_.notices.push_back(fmt::format("{} are standardised as in the training of {}",
+                                             keeps_targets_ ? values : "inputs", weights));
+    } else {
+      dataset_.notices.push_back(fmt::format(
+          "{} are standardised by the mean and deviation of {} of {}; --raw takes them as they are",
+          values, counted(dataset_.train.names.size(), "row"), table_.name()));
+    }
+    if (is_regression && !meaning_.is_raw) {
+      warn_of_last_activation(load_.network, dataset_.warnings);
+    }
+
+    const bool has_sorted_classes =
+        roles_.task == Task::classes && !keeps_classes_ && meaning_.classes[0].value != 0;
+    if (!weights.empty() && stored_.inputs.empty() && (!meaning_.is_raw || has_sorted_classes)) {
+      const bool is_guess = !load_.is_for_training() && !meaning_.is_raw && has_test_file() &&
+                            !load_.prior.held_out && !request_.names_held_out();
+      dataset_.warnings.push_back(fmt::format(
+          "no {} describes a table, so {} must be the one that the weights were trained on{}",
+          meaning_file(weights).string(), table_.name(),
+          is_guess ? "; if that was on all its rows, as with --test-data, add --held-out 0" : ""));
+    }
   }
 
   DataLoad& load_;
+  const DataRequest& request_;
   Dataset& dataset_;
+  Meaning& meaning_;
+  const Meaning& stored_;
+  bool only_tests_;  ///< The weights bring their meaning, so no training rows are needed.
   Table table_;
   ColumnRoles roles_;
-  NumericColumns inputs_;
-  NumericColumns targets_;
-  ClassColumn classes_;
+  bool keeps_inputs_ = false;
+  bool keeps_targets_ = false;
+  bool keeps_classes_ = false;
 };
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cassert>
 #include <cmath>
+#include <iomanip>
+#include <sstream>
 
 #include "platform/formats/number.h"
 
@@ -32,8 +34,11 @@ std::string class_predictions(const Dataset& dataset, std::span<const uint32_t> 
                                 scores.empty() ? "" : ",score");
   for (size_t sample = 0; sample < classes.size(); ++sample) {
     const uint32_t expected = dataset.test.labels[sample];
-    std::vector<std::string> row = {sample_name(dataset.test, sample), name_of(classes[sample]),
-                                    name_of(expected), classes[sample] == expected ? "1" : "0"};
+    const size_t outputs = dataset.class_names.size();
+    std::vector<std::string> row = {
+        sample_name(dataset.test, sample), name_of(classes[sample]),
+        expected < outputs ? name_of(expected) : dataset.unseen_classes[expected - outputs],
+        classes[sample] == expected ? "1" : "0"};
     if (!scores.empty()) {
       row.push_back(fmt::to_string(scores[sample]));
     }
@@ -71,6 +76,21 @@ std::string regression_predictions(const Dataset& dataset, std::span<const float
   return csv;
 }
 
+/// A column for each pixel would be too many.
+std::string reconstruction_errors(const Dataset& dataset, std::span<const float> outputs) {
+  const size_t width = dataset.target_columns.size();
+  std::string csv = fmt::format("{},rmse\n", sample_heading(dataset));
+  for (size_t sample = 0; sample < dataset.test.count; ++sample) {
+    double squares = 0;
+    for (size_t at = sample * width; at < (sample + 1) * width; ++at) {
+      squares += std::pow(outputs[at] - dataset.test.targets[at], 2);
+    }
+    csv += fmt::format("{},{:.6g}\n", csv_cell(sample_name(dataset.test, sample)),
+                       std::sqrt(squares / static_cast<double>(width)));
+  }
+  return csv;
+}
+
 }  // namespace
 
 std::string csv_cell(std::string_view text) {
@@ -79,11 +99,7 @@ std::string csv_cell(std::string_view text) {
   if (text.find_first_of("\",;#\t\r\n") == std::string_view::npos && trim(text) == text) {
     return fmt::format("{}{}", guard, text);
   }
-  std::string cell = fmt::format("\"{}", guard);
-  for (const char c : text) {
-    cell.append(c == '"' ? 2 : 1, c);
-  }
-  return cell + '"';
+  return (std::ostringstream() << std::quoted(fmt::format("{}{}", guard, text), '"', '"')).str();
 }
 
 std::string csv_row(std::span<const std::string> cells) {
@@ -100,6 +116,9 @@ std::string predictions_csv(const Dataset& dataset, std::span<const uint32_t> cl
 std::string predictions_csv(const Dataset& dataset, std::span<const float> outputs) {
   const size_t width = std::max(dataset.class_names.size(), dataset.target_columns.size());
   assert(outputs.size() == dataset.test.count * width);
+  if (dataset.reconstructs_images) {
+    return reconstruction_errors(dataset, outputs);
+  }
   if (dataset.is_regression()) {
     return regression_predictions(dataset, outputs);
   }

@@ -20,7 +20,8 @@ std::string csv_row(std::span<const std::string> cells);
 std::string predictions_csv(const Dataset& dataset, std::span<const uint32_t> classes);
 
 /// The same from all the network's outputs, [sample][output]. Classes gain a `score`, the largest
-/// output; a regression has `NAME_predicted,NAME_expected` for each target, in the table's units.
+/// output; a regression has `NAME_predicted,NAME_expected` for each target, in the table's units;
+/// a reconstructed image has its `rmse`.
 std::string predictions_csv(const Dataset& dataset, std::span<const float> outputs);
 
 }  // namespace edgevp::formats

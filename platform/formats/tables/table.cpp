@@ -18,11 +18,19 @@ std::optional<size_t> parse_index(std::string_view text) {
 
 }  // namespace
 
-Table::Table(const std::filesystem::path& path, Notices& notices) : rows_(path), notices_(notices) {
+Table::Table(const std::filesystem::path& path, Notices& notices, std::optional<NumberFormat> known)
+    : rows_(path), notices_(notices) {
   while (rows_.in_sample() && rows_.read_row(row_)) {
     read_ahead_.push_back(row_);
   }
-  layout_ = infer_layout(read_ahead_, rows_, notices);
+  layout_ = infer_layout(read_ahead_, rows_, notices, known);
+}
+
+std::optional<NumberFormat> Table::number_format() const {
+  if (layout_.mark_line == 0 && !layout_.is_mark_known) {
+    return std::nullopt;
+  }
+  return NumberFormat{layout_.mark, delimiter() == ','};
 }
 
 std::string Table::title(size_t column) const {
@@ -137,8 +145,7 @@ const std::string& Table::text(size_t column) const {
 double Table::number(size_t column) const {
   const std::string& cell = text(column);
   const std::optional<double> value = parse_number(cell, layout_.mark);
-  if (value && layout_.mark_line == 0 && cell.find(',') != std::string::npos &&
-      depends_on_mark(cell)) {
+  if (value && !number_format() && cell.find(',') != std::string::npos && depends_on_mark(cell)) {
     refuse(column, fmt::format("{} is ambiguous; save the file with decimal points and without "
                                "thousands separators",
                                in_quotes(cell)));

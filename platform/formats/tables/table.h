@@ -16,13 +16,19 @@ namespace edgevp::formats {
 /// mark are inferred from its first rows; a later row that contradicts them is refused.
 class Table {
  public:
-  /// Throws InputError if the file has no row with a number.
-  Table(const std::filesystem::path& path, Notices& notices);
+  /// Throws InputError if the file has no row with a number. `known` is the format of the training
+  /// table, for a file whose numbers do not show their own.
+  Table(const std::filesystem::path& path, Notices& notices,
+        std::optional<NumberFormat> known = {});
 
   const std::string& name() const { return rows_.name(); }
   char delimiter() const { return rows_.delimiter(); }
   bool has_header() const { return layout_.header.line != 0; }
   const std::vector<Column>& columns() const { return layout_.columns; }
+  /// The columns up to the last one that is used.
+  size_t width() const { return layout_.used_width; }
+  /// Nothing if no number shows it.
+  std::optional<NumberFormat> number_format() const;
   /// The column's name, or else `column 3`, counted from 1.
   std::string title(size_t column) const;
   std::string titles(const std::vector<size_t>& columns) const;

@@ -44,7 +44,7 @@ class LayoutFinder {
   LayoutFinder(std::deque<Row>& sample, const RowReader& source, Notices& notices)
       : sample_(sample), source_(source), notices_(notices) {}
 
-  TableLayout find() {
+  TableLayout find(std::optional<NumberFormat> known) {
     if (sample_.empty()) {
       throw InputError("{} is empty", source_.name());
     }
@@ -53,7 +53,7 @@ class LayoutFinder {
     }
     find_columns();
     choose_header(take_rows_above_data());
-    find_decimal_mark();
+    find_decimal_mark(known);
     return std::move(layout_);
   }
 
@@ -223,7 +223,7 @@ class LayoutFinder {
     }
   }
 
-  void find_decimal_mark() {
+  void find_decimal_mark(std::optional<NumberFormat> known) {
     const Row* doubtful_row = nullptr;
     size_t doubtful_column = 0;
     for (const Row& row : sample_) {
@@ -244,7 +244,17 @@ class LayoutFinder {
         }
       }
     }
-    if (source_.delimiter() == ';' && doubtful_row != nullptr) {
+    if (known && known->is_comma_separated == (source_.delimiter() == ',')) {
+      layout_.mark = known->mark;
+      layout_.is_mark_known = true;
+      if (doubtful_row != nullptr &&
+          (known->mark == DecimalMark::comma || source_.delimiter() == ';')) {
+        const std::string& cell = doubtful_row->cells[doubtful_column];
+        notices_.push_back(fmt::format("{}:{}: read {} as {}, by the training table's decimal mark",
+                                       source_.name(), doubtful_row->line, in_quotes(cell),
+                                       parse_number(cell, known->mark).value_or(0)));
+      }
+    } else if (source_.delimiter() == ';' && doubtful_row != nullptr) {
       settle_doubtful_mark(*doubtful_row, doubtful_column);
     }
   }
@@ -277,8 +287,9 @@ class LayoutFinder {
 
 }  // namespace
 
-TableLayout infer_layout(std::deque<Row>& sample, const RowReader& source, Notices& notices) {
-  return LayoutFinder(sample, source, notices).find();
+TableLayout infer_layout(std::deque<Row>& sample, const RowReader& source, Notices& notices,
+                         std::optional<NumberFormat> known) {
+  return LayoutFinder(sample, source, notices).find(known);
 }
 
 }  // namespace edgevp::formats

@@ -18,7 +18,7 @@ void run_evaluation(const NetworkRequest& request, Simulation& simulation) {
 
   formats::DataRequest wanted = request.data;
   wanted.max_train = 0;
-  formats::Dataset data = job.read_data(wanted);
+  formats::Dataset data = job.read_data(wanted, request.weights);
   job.set_data(data);
 
   // A sealed last layer gives away its top class and nothing else.
@@ -32,7 +32,7 @@ void run_evaluation(const NetworkRequest& request, Simulation& simulation) {
   job.job().predictions = job.allocate(data.test.count * words * sizeof(float), "the predictions");
   job.finish_layout();
 
-  if (job.run() && type != Predictions::none && !request.simulation.result_only) {
+  if (job.run() && type != Predictions::none && data.is_scored && !request.simulation.result_only) {
     const abi::job::Region predictions = job.job().predictions;
     host::write_file(simulation.out() / kPredictionsFile,
                      type == Predictions::outputs

@@ -199,11 +199,13 @@ std::optional<std::string> NetworkJob::sealed_weights(const TrainingState& state
   return soc::target_of(*sealer_).vault()->encode_weights(state, images_seen, share(*sealer_));
 }
 
-formats::Dataset NetworkJob::read_data(formats::DataRequest request) const {
+formats::Dataset NetworkJob::read_data(formats::DataRequest request,
+                                       const std::filesystem::path& weights) const {
   simulation_.spare(request.source);
   simulation_.spare(request.test_file);
   request.max_bytes = free_bytes();
-  formats::Dataset data = formats::load_dataset(request, placed_.network);
+  formats::Dataset data =
+      formats::load_dataset(request, placed_.network, formats::read_prior(weights));
   std::ranges::for_each(data.notices, host::notice);
   std::ranges::for_each(data.warnings, host::warning);
   return data;
@@ -222,6 +224,8 @@ job::Dataset NetworkJob::copy_to_dram(const formats::Split& split, std::string_v
 }
 
 void NetworkJob::set_data(formats::Dataset& data) {
+  meaning_ = data.meaning;
+  is_scored_ = data.is_scored;
   job_->train = copy_to_dram(data.train, "the training samples");
   data.train = {};
   job_->test = copy_to_dram(data.test, "the test samples");
@@ -272,7 +276,9 @@ void NetworkJob::record_evaluation() {
   result.test_samples = job_->test.count;
   // A last partial batch is filled up, and takes as long as any other.
   result.sample_seconds = batches.mean_seconds(batches.total) / placed_.network.batch;
-  result.test_accuracy = simulation_.figure(job::kAccuracyFigure);
+  if (is_scored_) {
+    result.test_accuracy = simulation_.figure(job::kAccuracyFigure);
+  }
   result.test_rmse = simulation_.figure(job::kRmseFigure);
 }
 

@@ -37,10 +37,14 @@ class NetworkJob {
   std::optional<std::string> sealed_weights(const TrainingState& state,
                                             std::uint64_t images_seen) const;
 
-  /// Reads the data and shows its notices. Throws InputError if it cannot fit the DRAM.
-  formats::Dataset read_data(formats::DataRequest request) const;
+  /// Reads the data as `weights` understand it, and shows its notices. Throws InputError if it
+  /// cannot fit the DRAM.
+  formats::Dataset read_data(formats::DataRequest request,
+                             const std::filesystem::path& weights = {}) const;
   /// Copies the samples into DRAM, and frees the training set.
   void set_data(formats::Dataset& data);
+  /// That data's, to be stored beside the weights.
+  const formats::Meaning& meaning() const { return meaning_; }
 
   /// Reserves DRAM. Throws InputError, naming `what`, if too little is left.
   abi::job::Region allocate(std::uint64_t bytes, std::string_view what);
@@ -73,6 +77,8 @@ class NetworkJob {
   std::uint64_t end_address_;
   std::uint64_t heap_bytes_;
   std::optional<plan::Device> sealer_;  ///< The device whose state is in `Job::sealed`.
+  formats::Meaning meaning_;
+  bool is_scored_ = true;
 };
 
 }  // namespace edgevp::jobs

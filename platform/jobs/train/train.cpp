@@ -5,7 +5,6 @@
 
 #include "models/common/error.h"
 #include "platform/host/console.h"
-#include "platform/host/files.h"
 #include "platform/jobs/network/network_job.h"
 #include "platform/jobs/network/placement.h"
 #include "platform/jobs/train/checkpoint.h"
@@ -135,7 +134,7 @@ Checkpoint prepare(const TrainRequest& request, const PlacedNetwork& placed, Net
   if (resumed && resumed->recipe.whole) {
     wanted.max_train = std::max(wanted.max_train, resumed->recipe.whole->train.count);
   }
-  formats::Dataset data = job.read_data(wanted);
+  formats::Dataset data = job.read_data(wanted, request.weights);
   Recipe recipe = make_recipe(request, placed, data, job, parameters);
   if (resumed) {
     start = std::move(*resumed);
@@ -180,10 +179,11 @@ void write_final_weights(const PlacedNetwork& placed, const NetworkJob& job, con
                          Simulation& simulation) {
   const std::uint64_t seen = last.recipe.steps * last.recipe.batch;
   if (const std::optional<std::string> sealed = job.sealed_weights(last.state, seen)) {
-    host::write_file(simulation.out() / kSealedFile, *sealed);
+    formats::write_weights(simulation.out() / kSealedFile, *sealed, job.meaning());
   } else {
-    host::write_file(simulation.out() / kWeightsFile,
-                     formats::encode_weights(placed.network, last.state.parameters, seen));
+    formats::write_weights(simulation.out() / kWeightsFile,
+                           formats::encode_weights(placed.network, last.state.parameters, seen),
+                           job.meaning());
   }
 }
 

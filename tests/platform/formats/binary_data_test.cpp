@@ -1,3 +1,4 @@
+#include "platform/formats/tables/csv_writer.h"
 #include "tests/platform/formats/fixture.h"
 
 namespace edgevp::formats {
@@ -93,9 +94,25 @@ TEST_F(IdxFolders, WithoutTestFilesTrainWithAWarningButDoNotEvaluate) {
   std::filesystem::remove(dir / "t10k-images.idx3-ubyte.gz");
   EXPECT_THAT(refusal([&] { load(); }), HasSubstr("no IDX file of images beside it"));
   std::filesystem::remove(dir / "T10K-labels.idx1-ubyte.gz");
-  EXPECT_THAT(load().warnings, ElementsAre(HasSubstr("no test samples")));
+  EXPECT_THAT(load().warnings, ElementsAre(HasSubstr("no training samples of 1 class: '0'"),
+                                           HasSubstr("no test samples")));
   request.max_train = 0;
   EXPECT_THAT(refusal([&] { load(); }), HasSubstr("no test samples"));
+}
+
+TEST_F(Formats, ANetworkWhoseOutputsCannotBeClassesReconstructsOrIsNotScored) {
+  const DataRequest request{.source = "fashion-mnist", .max_train = 2, .max_test = 1};
+  const Dataset data = load_dataset(request, network("inputs=784", 784, "cost"));
+  EXPECT_THAT(data.train.labels, IsEmpty());
+  ASSERT_EQ(data.train.targets.size(), 2 * 784);
+  EXPECT_FLOAT_EQ(data.train.targets[1200] * 255, data.train.pixels[1200]);
+  EXPECT_EQ(std::ranges::max(data.test.targets), 1);
+  std::vector<float> outputs = data.test.targets;
+  outputs[0] += 14;
+  EXPECT_EQ(predictions_csv(data, outputs), "sample,rmse\n0,0.5\n");
+
+  EXPECT_FALSE(load_dataset(request, network("inputs=784", 64, "cost")).is_scored);
+  EXPECT_TRUE(load_dataset(request, network("inputs=784", 10, "cost")).is_scored);
 }
 
 TEST_F(Formats, FashionMnistHasItsPublishedContent) {

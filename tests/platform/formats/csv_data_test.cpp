@@ -32,9 +32,14 @@ TEST_F(CsvData, IsStandardisedByTheTrainingRowsAlone) {
   EXPECT_EQ(data.target_columns[0].scale, 10);
   EXPECT_EQ(predictions_csv(data, std::vector{2.5F}), "line,y_predicted,y_expected\n2,45,50\n");
 
-  dir.write("test.csv", "when,y,fixed\n1,2,3\n");
-  EXPECT_THAT(refusal([&] { load("y,when,fixed\n1,2,3\n", 2, 1, "cost"); }),
-              HasSubstr("column 2 is not 'when'"));
+  const auto load_tested_on = [&](std::string_view test) {
+    dir.write("test.csv", test);
+    return load("y,when,fixed\n1,2,3\n", 2, 1, "cost");
+  };
+  EXPECT_THAT(load_tested_on("fixed,y,When\n5,1,9\n").test.features, ElementsAre(7, 2));
+  EXPECT_THAT(load_tested_on("1,9,5\n").test.features, ElementsAre(7, 2));
+  EXPECT_THAT(refusal([&] { load_tested_on("y,time,fixed\n1,2,3\n"); }),
+              HasSubstr("must have the columns 'when', 'fixed' and 'y'"));
 }
 
 TEST_F(CsvData, HoldsOutTheSameRowsFromAllOverTheFile) {
@@ -74,7 +79,8 @@ TEST_F(CsvData, HasClassesByNameNumberOrOneHot) {
   EXPECT_THAT(named.train.labels, ElementsAre(1, 0, 1));
   EXPECT_THAT(named.class_names, ElementsAre("=ash", "Oak"));
   EXPECT_THAT(named.notices,
-              ElementsAre(HasSubstr("row numbers: 'id'"), HasSubstr("predicting 'kind' from 'x'")));
+              ElementsAre(HasSubstr("row numbers: 'id'"), HasSubstr("predicting 'kind' from 'x'"),
+                          HasSubstr("inputs are standardised")));
   EXPECT_THAT(named.train.features,
               Pointwise(FloatNear(1e-6F), {-std::sqrt(1.5F), 0.0F, std::sqrt(1.5F)}));
 
@@ -120,6 +126,54 @@ TEST_F(CsvData, ThatDoesNotFitTheNetworkIsRefused) {
   EXPECT_THAT(refusal_of("a,p,q\n1,0,1\n", 1, 2), HasSubstr("names 'p' twice"));
   request.held_out = 20;
   EXPECT_THAT(refusal_of("a,y\n1,0\n", 1, 2), HasSubstr("--held-out"));
+}
+
+TEST_F(CsvData, IsLeftAsItIsWhenRaw) {
+  request.raw = true;
+  const Dataset data = load("x,y\n1000000.5,7\n0.1,-2\n", 1, 1, "cost");
+  EXPECT_THAT(data.train.features, ElementsAre(1000000.5F, 0.1F));
+  EXPECT_THAT(data.train.targets, ElementsAre(7, -2));
+}
+
+TEST_F(CsvData, TestFilesHaveTheTrainingTablesDecimalMarkUnlessTheyShowTheirOwn) {
+  request.raw = true;
+  const auto tested = [&](std::string_view train, std::string_view test) {
+    request.test_file = dir.write("test.csv", test);
+    return load(train, 1, 1, "cost").test.targets.at(0);
+  };
+  EXPECT_EQ(tested("x;y\n0,5;1.000\n", "x;y\n1;1.250\n"), 1250);
+  EXPECT_EQ(tested("x;y\n0,5;1.000\n", "x\ty\n1\t1,250\n2\t7\n"), 1.25);
+  EXPECT_EQ(tested("x,y\n0.5,1\n", "x,y\n1,\"1,250\"\n"), 1250);
+  EXPECT_EQ(tested("x;y\n0,5;1.000\n", "x;y\n0.5;1.250\n"), 1.25);
+  EXPECT_EQ(tested("x;y\n0,5;1.000\n", "x,y\n1,1.250\n"), 1.25);
+}
+
+TEST_F(CsvData, TestFilesDoNotChangeTheNumbersOfClasses) {
+  request.test_file = dir.write("test.csv", "x,kind\n1,ash\n2,OAK\n");
+  const Dataset data = load("x,kind\n1,elm\n2,oak\n", 1, 2, "softmax");
+  EXPECT_THAT(data.train.labels, ElementsAre(0, 1));
+  EXPECT_THAT(data.test.labels, ElementsAre(2, 1));
+  EXPECT_THAT(data.warnings, ElementsAre(HasSubstr("training never saw: 'ash'")));
+  EXPECT_THAT(predictions_csv(data, std::vector{0U, 1U}), HasSubstr("\n2,elm,ash,0\n3,oak,oak,1"));
+}
+
+TEST_F(CsvData, TargetsMayBeTheInputs) {
+  request.raw = true;
+  for (const char* targets : {"", "2-3"}) {
+    request.target_columns = targets;
+    const Dataset data = load("id,a,b\n1,3,4\n2,5,6\n", 2, 2, "cost");
+    EXPECT_THAT(data.train.features, ElementsAre(3, 4, 5, 6));
+    EXPECT_EQ(data.train.targets, data.train.features);
+  }
+  const Dataset partly = load("a,b,c\n1,3,4\n", 3, 2, "cost");
+  EXPECT_THAT(partly.train.features, ElementsAre(1, 3, 4));
+  EXPECT_THAT(partly.warnings, Contains(HasSubstr("'b', 'c' are inputs too")));
+}
+
+TEST_F(CsvData, IsNotScoredIfTheOutputsCannotBeItsClasses) {
+  EXPECT_FALSE(load("x,kind\n1,elm\n2,oak\n", 1, 5, "cost").is_scored);
+  EXPECT_TRUE(load("x,kind\n1,elm\n2,oak\n", 1, 4, "cost").is_scored);
+  EXPECT_TRUE(load("x,kind\n1,elm\n2,oak\n", 1, 5, "softmax").is_scored);
 }
 
 TEST_F(CsvData, LeavesOutIgnoredColumnsWhateverTheyHold) {

@@ -1,3 +1,4 @@
+#include <endian.h>
 #include <stb/stb_image_write.h>
 
 #include "platform/formats/darknet/label_matcher.h"
@@ -6,6 +7,36 @@
 
 namespace edgevp::formats {
 namespace {
+
+using namespace std::string_literals;
+
+std::string big_endian(uint32_t value) {
+  value = htobe32(value);
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+std::string png_chunk(const std::string& type, const std::string& data) {
+  const std::string body = type + data;
+  return big_endian(data.size()) + body +
+         big_endian(crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
+}
+
+/// A grey image of rows that each start with their filter's byte.
+std::string grey_png(int width, int height, char bits, const std::string& rows,
+                     const std::string& chunks = "") {
+  std::string packed(100, 0);
+  uLongf size = packed.size();
+  compress(reinterpret_cast<Bytef*>(packed.data()), &size,
+           reinterpret_cast<const Bytef*>(rows.data()), rows.size());
+  return "\x89PNG\r\n\x1a\n" +
+         png_chunk("IHDR", big_endian(width) + big_endian(height) + bits + "\0\0\0\0"s) + chunks +
+         png_chunk("IDAT", packed.substr(0, size)) + png_chunk("IEND", "");
+}
+
+/// TIFF's header, and a directory that holds only tag 0x112.
+std::string exif_orientation(char value) {
+  return "II*\0\x08\0\0\0\1\0\x12\1\3\0\1\0\0\0"s + value + "\0\0\0\0\0\0\0"s;
+}
 
 /// A folder laid out as DarkneTZ's, with lists that were written on another computer.
 class ImageLists : public Formats {
@@ -40,6 +71,15 @@ class ImageLists : public Formats {
     std::vector<uint8_t> pixels;
     ImageFitter(input).append(read_image(path), path.string(), pixels);
     return pixels;
+  }
+
+  static Notices losses(const std::filesystem::path& path, plan::Shape input) {
+    std::vector<uint8_t> pixels;
+    ImageFitter fitter(input);
+    fitter.append(read_image(path), path.string(), pixels);
+    Notices warnings;
+    fitter.report_losses(warnings);
+    return warnings;
   }
 
   Dataset load() { return load_dataset(request, network("height=2 width=2 channels=3", 3)); }
@@ -123,6 +163,73 @@ TEST_F(ImageLists, ImagesBecomePlanarAndAreCroppedAboutTheirCentre) {
   EXPECT_EQ(fitted(dir / "grey.jpg", {3, 8, 8}), grey);
 }
 
+TEST_F(ImageLists, ImagesAreTurnedAsTheirExifOrientationSays) {
+  // By the standard's table of the sides on which row 0 and column 0 lie.
+  const std::array upright = {"abcdef", "cbafed", "fedcba", "defabc",
+                              "adbecf", "daebfc", "fcebda", "cfbead"};
+  for (char value = 1; value <= 8; ++value) {
+    const Image image = read_image(dir.write(
+        "a.png", grey_png(3, 2, 8, "\0abc\0def"s, png_chunk("eXIf", exif_orientation(value)))));
+    EXPECT_EQ(std::string(image.pixels.begin(), image.pixels.end()), upright.at(value - 1));
+    EXPECT_EQ(image.shape.width, value <= 4 ? 3 : 2);
+  }
+
+  stbi_write_jpg((dir / "a.jpg").c_str(), 16, 8, 1, std::vector<uint8_t>(128).data(), 100);
+  const std::string xmp = "\xff\xe1\0\x0ahttp://n"s;
+  const std::string exif = "\xff\xe1\0\x22"s + "Exif\0\0"s + exif_orientation(6);
+  EXPECT_EQ(read_image(dir.write("b.jpg", host::read_file(dir / "a.jpg").insert(2, xmp + exif)))
+                .shape.width,
+            8);
+}
+
+TEST_F(ImageLists, AlphaIsAChannelOrItsLossIsSaid) {
+  const auto rgba = write_png("rgba.png", 2, 1, {1, 2, 3, 4, 5, 6, 7, 8});
+  EXPECT_THAT(fitted(rgba, {4, 1, 2}), ElementsAre(1, 5, 2, 6, 3, 7, 4, 8));
+  EXPECT_THAT(losses(rgba, {4, 1, 2}), IsEmpty());
+  EXPECT_THAT(losses(rgba, {3, 1, 2}), ElementsAre(HasSubstr("1 image lost transparency")));
+  EXPECT_THAT(refusal([&] { fitted(rgba, {5, 1, 2}); }), HasSubstr("2x1x4 does not fit"));
+  EXPECT_THAT(losses(write_png("opaque.png", 2, 1, {1, 255, 2, 255}), {1, 1, 2}), IsEmpty());
+  const auto keyed = dir.write("keyed.png", grey_png(2, 1, 8, "\0ab"s, png_chunk("tRNS", "\0a"s)));
+  EXPECT_THAT(fitted(keyed, {2, 1, 2}), ElementsAre('a', 'b', 0, 255));
+}
+
+TEST_F(ImageLists, DepthThatIsLostIsSaid) {
+  const auto deep = dir.write("deep.png", grey_png(2, 1, 16, "\0\0\xff\x0f\xff"s));
+  EXPECT_THAT(fitted(deep, {1, 1, 2}), ElementsAre(0, 15));
+  EXPECT_THAT(losses(deep, {1, 1, 2}), ElementsAre(HasSubstr("4095, becomes 15 of 255")));
+  EXPECT_THAT(losses(dir.write("wide.png", grey_png(2, 1, 16, "\0aabb"s)), {1, 1, 2}), IsEmpty());
+}
+
+TEST_F(ImageLists, WarnOfDisputedLabelsAndEmptyClasses) {
+  dir.write("tz/data/mnist/labels.list", "rain\nsun\nfog\n");
+  std::string list;
+  for (const char* name : {"rain/day1/train_0.png", "sun/day1/train_1.png", "sun/2_rain.png"}) {
+    list += write_png(name, 2, 2, {1, 2, 3, 4}).string() + "\n";
+  }
+  dir.write("tz/data/mnist/train.list", list);
+  request.max_test = 0;
+  const Dataset data = load();
+  EXPECT_THAT(data.train.labels, ElementsAre(0, 1, 1));
+  EXPECT_THAT(data.warnings, ElementsAre(HasSubstr("2 images whose folder and name disagree"),
+                                         HasSubstr("no training samples of 1 class: 'fog'")));
+}
+
+TEST_F(ImageLists, KeepTheClassNumbersOfTheWeights) {
+  const Prior prior{.weights = "w", .meaning = load().meaning};
+  dir.write("tz/data/mnist/labels.list", "c10\nc7\nc0\n");
+  dir.write("tz/data/mnist/valid.list",
+            "images/t_0_c10.png\nimages/t_1_c0.png\nimages/t_2_c7.png\n");
+  request.max_train = 0;
+  const Dataset data = load_dataset(request, network("inputs=16", 3), prior);
+  EXPECT_THAT(data.test.labels, ElementsAre(2, 0, 3));
+  EXPECT_THAT(data.warnings, Contains(HasSubstr("training never saw: 'c7'")));
+}
+
+TEST_F(ImageLists, NeedNoLabelsForAnAutoencoder) {
+  dir.write("tz/cfg/mnist.dataset", "train = data/mnist/train.list\n");
+  EXPECT_EQ(load_dataset(request, network("inputs=16", 16, "cost")).train.targets.size(), 5 * 16);
+}
+
 TEST_F(ImageLists, AnImageThatIsCutOrClaimsAHugeSizeIsRefused) {
   std::string png = host::read_file(write_png("a.png", 4, 4, std::vector<uint8_t>(16)));
   EXPECT_THAT(refusal([&] { read_image(dir.write("a.png", png.substr(0, 45))); }),
@@ -145,6 +252,10 @@ TEST(Labels, AreFoundInNamesAndFolders) {
               label)
         << path;
   }
+  EXPECT_EQ(matcher.match("/cat/x/myships.png", 3).label, 4);
+  EXPECT_EQ(matcher.match("/cat/x/myships.png", 3).rival, 0);
+  EXPECT_EQ(matcher.match("/cat/x/7_ship.png", 3).rival, std::nullopt);
+  EXPECT_EQ(matcher.match("/x/10/1.png").rival, std::nullopt);
   EXPECT_EQ(LabelMatcher({"a", "A"}).match("7_A.png").label, 1);
 }
 
