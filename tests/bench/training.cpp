@@ -75,6 +75,13 @@ void training_speed() {
   });
   fmt::print("  {:<28} {:6.0f} images/s\n", "libdarknet, native", native);
 
+  const double limit = images_per_second(300, [&](int steps) {
+    return cpu_seconds_of(folder, {test::built_file("tests/bench/native_training"),
+                                   test::source_file("examples/lenet.cfg"), std::to_string(steps)});
+  });
+  fmt::print("  {:<28} {:6.0f} images/s, of which fast reaches {:.2f}x\n", "sw/nn, native", limit,
+             fast / limit);
+
   verdict("speed against QEMU", fmt::format("{:.1f}x", fast / qemu), "at least 10x",
           fast >= 10 * qemu);
   verdict("speed against native libdarknet", fmt::format("{:.2f}x", fast / native), "at least 0.5x",
