@@ -8,7 +8,6 @@
 #include "platform/devices/secure/setup.h"
 #include "platform/formats/darknet/weights.h"
 #include "platform/formats/meaning.h"
-#include "platform/host/files.h"
 #include "sw/devices/secure/abi/part.h"
 
 namespace edgevp::soc {
