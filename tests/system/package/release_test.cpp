@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <regex>
 
 #include "platform/host/files.h"
 #include "tests/system/package/installed.h"
@@ -121,8 +122,11 @@ TEST_F(ReleasedFiles, PlainAndSealedWeightsGiveTheirAccuracy) {
   output_of(eval + Words{"devices/final.sealed", "--place", "2=secure", "--out", "sealed"});
   EXPECT_EQ(result("sealed")["test_accuracy"], result("devices")["test_accuracy"]);
   output_of(eval + Words{"cpu/final.weights", "--out", "plain"});
-  EXPECT_EQ(host::read_file(folder / "plain/predictions.csv"),
-            host::read_file(folder / "eval/predictions.csv"));
+  // The release rounded a test row's inputs once more, which can move a score's seventh digit.
+  const auto to_five_digits = [&](const char* file) {
+    return std::regex_replace(host::read_file(folder / file), std::regex(R"((\.\d{5})\d+)"), "$1");
+  };
+  EXPECT_EQ(to_five_digits("plain/predictions.csv"), to_five_digits("eval/predictions.csv"));
 }
 
 TEST_F(ReleasedFiles, ATraceIsSummarisedAndExported) {
