@@ -1,5 +1,4 @@
-/// The one interface through which models say what happens in them. Listening changes nothing: a
-/// listener neither waits nor touches a model. Views in a record last only for the call.
+/// How models say what happens in them, and how they end a run.
 #pragma once
 
 #include <cstdint>
@@ -69,9 +68,11 @@ struct Diagnostic {
   std::string kind;
 };
 
-class Probe {
+/// Observes, and changes nothing: it neither waits nor touches a model, and does not end the run.
+/// Views in a record last only for the call.
+class ProbeListener {
  public:
-  virtual ~Probe() = default;
+  virtual ~ProbeListener() = default;
 
   /// A transaction has completed. Decoupled initiators report out of time order.
   virtual void transaction(const TransactionRecord& /*record*/) {}
@@ -86,17 +87,32 @@ class Probe {
   virtual void figure(const FigureRecord& /*record*/) {}
   /// The firmware made a mistake, and the hardware carries on as hardware would.
   virtual void warning(const Diagnostic& /*diagnostic*/) {}
-  /// The run cannot go on. The platform stops it when the caller next yields.
+  /// The run is ending: with the firmware's exit status, or without one if it has failed.
+  virtual void run_ends(Picoseconds /*time*/, std::optional<int> /*firmware_status*/) {}
+};
+
+/// Ends the run. The platform stops it when the caller next yields.
+class RunControl {
+ public:
+  virtual ~RunControl() = default;
+
+  /// The run cannot go on.
   virtual void failure(Status /*status*/, const Diagnostic& /*diagnostic*/) {}
-  /// The firmware has exited. The platform stops the run when the caller next yields.
   virtual void firmware_exit(Picoseconds /*time*/, int /*status*/) {}
 };
 
-/// Passes every report on to its listeners, in the order in which they were added.
+/// Both, as a model is given them.
+class Probe : public ProbeListener, public RunControl {};
+
+/// Passes every report on to its listeners, in the order in which they were added, and every
+/// request to end the run to its controls.
 class ProbeHub final : public Probe {
  public:
-  void add(Probe& listener) { listeners_.push_back(&listener); }
-  void remove(Probe& listener) { std::erase(listeners_, &listener); }
+  void add(ProbeListener& listener) { listeners_.push_back(&listener); }
+  void remove(ProbeListener& listener) { std::erase(listeners_, &listener); }
+  /// As a listener and as a control.
+  void add(Probe& probe);
+  void remove(Probe& probe);
 
   void transaction(const TransactionRecord& record) override;
   void stream_packet(const StreamRecord& record) override;
@@ -114,7 +130,8 @@ class ProbeHub final : public Probe {
   template <typename Report, typename... Args>
   void tell_all(Report report, const Args&... args);
 
-  std::vector<Probe*> listeners_;
+  std::vector<ProbeListener*> listeners_;
+  std::vector<RunControl*> controls_;
 };
 
 }  // namespace edgevp

@@ -84,7 +84,7 @@ WorkSpans coarsened(const WorkSpans& spans, Picoseconds resolution) {
   return merged;
 }
 
-class Timeline final : public Observer, private Probe {
+class Timeline final : public Observer, private ProbeListener {
  public:
   void begin(Simulation& simulation) override { simulation.board().probe().add(*this); }
 
@@ -127,7 +127,7 @@ class Timeline final : public Observer, private Probe {
     is_before_steps_ = false;
   }
 
-  void firmware_exit(Picoseconds time, int status) override {
+  void run_ends(Picoseconds time, std::optional<int> status) override {
     if (status == 0) {
       mark({{.stage = Stage::finish}, time});
     }

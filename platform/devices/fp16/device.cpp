@@ -17,7 +17,7 @@
 namespace edgevp::soc {
 namespace {
 
-class Fp16Subsystem : public Subsystem, private Probe {
+class Fp16Subsystem : public Subsystem, private ProbeListener {
  public:
   std::shared_ptr<const Target> target() const override {
     return std::make_shared<Target>("fp16", plan::kFp16Rule);

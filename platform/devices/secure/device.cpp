@@ -45,7 +45,7 @@ class SecureTarget final : public Target {
 };
 
 /// The TZC and the AES-GCM engine, and the account of what the secure world did.
-class SecureSubsystem final : public Subsystem, public Probe {
+class SecureSubsystem final : public Subsystem, public ProbeListener {
  public:
   std::shared_ptr<const Target> target() const override { return std::make_shared<SecureTarget>(); }
 

@@ -16,7 +16,7 @@ namespace {
 
 namespace job = abi::job;
 
-class EvaluationProgress : public Probe {
+class EvaluationProgress : public ProbeListener {
  public:
   EvaluationProgress(std::uint32_t samples, std::uint32_t batch)
       : samples_(samples), batch_(batch) {}

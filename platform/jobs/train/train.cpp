@@ -17,7 +17,7 @@ namespace {
 using abi::monitor::Stage;
 
 /// Follows the firmware through its training: draws the bar, and keeps the losses and checkpoints.
-class TrainingWatcher : public Probe {
+class TrainingWatcher : public ProbeListener {
  public:
   TrainingWatcher(Simulation& simulation, NetworkJob& job, Checkpoint& checkpoint)
       : simulation_(simulation),
