@@ -55,6 +55,9 @@ void DeviceList::add(const std::string& name, SubsystemFactory factory) {
 }
 
 void DeviceList::replace(const std::string& name, SubsystemFactory factory) {
+  if (replaced_.contains(name)) {
+    throw InputError("two devices take the place of '{}'; leave one out", name);
+  }
   if (SubsystemFactory original = std::exchange(factories_[name], std::move(factory))) {
     replaced_.emplace(name, std::move(original));
   }

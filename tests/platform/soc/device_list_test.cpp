@@ -47,6 +47,8 @@ TEST(DeviceList, ATakenNameIsRefusedUnlessItIsReplaced) {
               testing::ThrowsMessage<InputError>(testing::HasSubstr("named 'uart'")));
 
   devices.replace("uart", [] { return std::make_unique<Scratchpad>(); });
+  EXPECT_THAT([&] { devices.replace("uart", std::make_unique<Scratchpad>); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("the place of 'uart'")));
   const Platform platform({}, devices);
   EXPECT_EQ(platform.parameters().at("uart.size").get(), "4KiB");
   EXPECT_THROW(platform.parameters().at("uart.latency"), InputError);
