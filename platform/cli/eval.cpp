@@ -14,7 +14,7 @@ class EvalCommand : public Command {
   }
 
   int run() override {
-    if (request_.weights.empty() && !untrained_) {
+    if (request_.weights_file().empty() && !untrained_) {
       throw InputError("--weights is required");
     }
     return conclude(jobs::eval(request_), request_.simulation);

@@ -57,7 +57,7 @@ class ExploreCommand : public Command {
  private:
   void declare_network(Arguments& arguments) {
     arguments
-        .path("NET.cfg", request_.network.cfg,
+        .path("NET", request_.network.cfg,
               "The network; or FIRMWARE.elf, or a whole sweep as FILE.toml")
         .required();
     arguments.list("--vary KEY=A,B,C", request_.axes,
@@ -100,8 +100,7 @@ class ExploreCommand : public Command {
     for (Option option :
          {arguments.choice("--search auto|all", request_.search, {"auto", "all"},
                            "Search the placements"),
-          arguments.text("--devices LIST", request_.devices,
-                         "Those to search over (default: all five)"),
+          arguments.text("--devices LIST", request_.devices, "Those to search over (default: all)"),
           arguments.text("--protect LAYERS", request_.protect, "Layers that must be secure"),
           arguments.add("--secure-memory SIZE", read_memory, "Short for --set secure.memory=SIZE"),
           arguments.add("--max-accuracy-loss POINTS", read_loss,

@@ -38,7 +38,7 @@ class Sweep {
     if (std::ranges::any_of(axes_, &Axis::moves_layers)) {
       throw InputError("a search chooses the placement, so --vary cannot; pin layers with --place");
     }
-    space_.emplace(allowed_placements(request, network));
+    space_.emplace(allowed_placements(request, network, workload.placed().layer_names()));
     if (request.search == Search::all) {
       check_sweep_size(space_->count() * static_cast<double>(starts_.size()));
     }
@@ -105,8 +105,7 @@ fs::path store_of(const Request& request) {
 /// An earlier sweep's table may be replaced unasked, since its points are kept. Weights that lie
 /// beside it may not.
 bool holds_sweep(const fs::path& out) {
-  if (out.empty() || exists(out / jobs::kWeightsFile) || exists(out / jobs::kSealedFile) ||
-      exists(out / jobs::kCheckpointFile)) {
+  if (out.empty() || jobs::holds_weights(out) || exists(out / jobs::kCheckpointFile)) {
     return false;
   }
   try {

@@ -131,24 +131,25 @@ class AutomaticSearch {
 
 }  // namespace
 
-PlacementSpace allowed_placements(const Request& request, const plan::Network& network) {
+PlacementSpace allowed_placements(const Request& request, const plan::Network& network,
+                                  const std::vector<std::string>& names) {
   std::vector<Devices> choices(network.layer_count, request.devices.empty()
                                                         ? soc::target_devices()
                                                         : parse_devices(request.devices));
   for (const std::string_view place : request.network.places) {
     const std::size_t equals = place.find('=');
-    for (const std::uint32_t layer : jobs::parse_layers(place.substr(0, equals), network)) {
+    for (const std::uint32_t layer : jobs::parse_layers(place.substr(0, equals), network, names)) {
       choices[layer] = {jobs::parse_device(place.substr(equals + 1))};
     }
   }
   if (!request.protect.empty()) {
-    const std::vector<std::uint32_t> layers = jobs::parse_layers(request.protect, network);
+    const std::vector<std::uint32_t> layers = jobs::parse_layers(request.protect, network, names);
     const Device vault = protecting_device();
     // The protected part is connected, so it also holds the layers between two protected ones.
     for (std::uint32_t layer = std::ranges::min(layers); layer <= std::ranges::max(layers);
          ++layer) {
       const bool pinned_elsewhere =
-          jobs::parse_placement(request.network.places, network)[layer] != Device::cpu &&
+          jobs::parse_placement(request.network.places, network, names)[layer] != Device::cpu &&
           choices[layer] != Devices{vault};
       choices[layer] = pinned_elsewhere ? Devices{} : Devices{vault};
     }

@@ -9,7 +9,8 @@
 namespace edgevp::explore {
 
 /// What --devices, --protect and --place leave to choose. Throws InputError if that is nothing.
-PlacementSpace allowed_placements(const Request& request, const plan::Network& network);
+PlacementSpace allowed_placements(const Request& request, const plan::Network& network,
+                                  const std::vector<std::string>& names = {});
 
 /// Looks for the fastest placement on the hardware and batch of `start`. Returns all that it
 /// simulated on the way.

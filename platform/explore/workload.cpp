@@ -17,10 +17,13 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
-std::string digest_of_fixed_inputs(const Request& request) {
+std::string digest_of_fixed_inputs(const Request& request, const jobs::PlacedNetwork& placed) {
   Digest digest;
   add_edgevp(digest);
   digest.add_file(request.network.cfg);
+  if (placed.model) {  // They may lie in another file.
+    digest.add(std::as_bytes(std::span(placed.model->parameters)));
+  }
   if (!request.weights.empty()) {
     digest.add_file(request.weights);
   }
@@ -32,19 +35,16 @@ std::string digest_of_fixed_inputs(const Request& request) {
 Workload::Workload(const Request& request)
     : request_(request),
       placed_(jobs::read_network(request.network)),
-      fixed_digest_(digest_of_fixed_inputs(request)) {
+      fixed_digest_(digest_of_fixed_inputs(request, placed_)) {
   formats::Notices notices;
   if (!request.inference) {
     placed_.check(plan::check_trainable(network()));
   }
   if (!request.weights.empty() && !formats::is_sealed_file(request.weights)) {
-    formats::read_weights(
-        request.weights, placed_,
-        request.inference ? formats::WeightsUse::evaluation : formats::WeightsUse::training,
-        notices);
+    placed_.read_weights(request.weights, !request.inference, notices);
   }
   const bool wants_accuracy = request.accuracy || request.max_accuracy_loss;
-  if (wants_accuracy && request.inference && request.weights.empty()) {
+  if (wants_accuracy && request.inference && request.weights_file().empty()) {
     throw InputError("the accuracy of inference needs trained --weights");
   }
   data_digest(network().samples_per_step(), wants_accuracy ? Purpose::accuracy : Purpose::time,
@@ -86,12 +86,13 @@ jobs::TrainRequest Workload::full_request(const Design& design) const {
   point.simulation = options_of_point(request_.simulation, design);
   point.simulation.max_time = point.simulation.timeout = std::nullopt;
   point.steps = std::nullopt;
-  if (network().schedule.max_batches == 0) {
+  if (network().schedule.max_batches == 0 && !placed_.model) {
     point.steps = steps_for_timing(design.batch);
   }
   if (design.batch != network().samples_per_step()) {
     point.network.batch = design.batch;
   }
+  point.network.prefers = {};
   point.network.places = jobs::spell_placement(to_placement(design.devices), network());
   return point;
 }
@@ -151,7 +152,8 @@ const std::string& Workload::data_digest(std::uint32_t batch, Purpose purpose,
   std::string& known = data_digests_[{wanted.max_train, wanted.max_test}];
   if (known.empty()) {
     const formats::Dataset data =
-        formats::load_dataset(wanted, network(), formats::read_prior(request_.weights));
+        placed_.load_data(wanted, formats::read_prior(request_.weights_file()));
+    placed_.fit_loss(data);
     if (purpose == Purpose::accuracy && data.test.count == 0) {
       throw InputError("{} has no test samples to measure accuracy on", wanted.source);
     }

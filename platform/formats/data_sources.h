@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -37,6 +38,26 @@ bool is_darknet_data_file(const std::filesystem::path& path);
 void load_darknet_data(const std::filesystem::path& path, DataLoad& load);
 
 void load_csv(const std::filesystem::path& path, DataLoad& load);
+
+bool holds_arrays(const std::filesystem::path& path);
+void load_arrays(const std::filesystem::path& path, DataLoad& load);
+
+/// Turns each sample of `values`, a matrix of `rows` x `columns`, into its transpose.
+template <typename Value>
+void transpose_samples(std::vector<Value>& values, size_t rows, size_t columns) {
+  std::vector<Value> sample(rows * columns);
+  for (size_t first = 0; first < values.size(); first += sample.size()) {
+    std::copy_n(&values[first], sample.size(), sample.begin());
+    for (size_t at = 0; at < sample.size(); ++at) {
+      values[first + at % columns * rows + at / columns] = sample[at];
+    }
+  }
+}
+
+inline void put_channels_first(Split& split, plan::Shape shape) {
+  transpose_samples(split.pixels, shape.pixels(), shape.channels);
+  transpose_samples(split.features, shape.pixels(), shape.channels);
+}
 
 /// The paths in a folder, sorted; none if it cannot be read.
 std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);

@@ -36,7 +36,8 @@ void load_folder(const fs::path& folder, DataLoad& load) {
   }
   throw InputError(
       "{} holds neither IDX files (such as train-images-idx3-ubyte) nor CIFAR-10's binary files "
-      "(such as data_batch_1.bin); for images or a table, name the data file or the CSV file",
+      "(such as data_batch_1.bin), nor .npy files; for images or a table, name the data file or "
+      "the CSV file",
       folder.string());
 }
 
@@ -76,12 +77,18 @@ void make_pixels_the_targets(DataLoad& load) {
     split->targets.resize(split->pixels.size());
     std::ranges::transform(split->pixels, split->targets.begin(),
                            [](uint8_t pixel) { return static_cast<float>(pixel) / 255; });
+    split->targets.insert(split->targets.end(), split->features.begin(), split->features.end());
+    if (load.request.channels_last) {
+      transpose_samples(split->targets, load.network.input.channels, load.network.input.pixels());
+    }
   }
   dataset.class_names = {};
   dataset.target_columns.resize(load.network.outputs());
-  dataset.notices.push_back(
-      "the network has an output for each input and no softmax, so it reconstructs the images; "
-      "labels are not used");
+  dataset.notices.emplace_back(
+      holds_arrays(load.request.source)
+          ? "the data has no y, so the network reconstructs its input"
+          : "the network has an output for each input and no softmax, so it reconstructs the "
+            "images; labels are not used");
 }
 
 void load_source(DataLoad& load) {
@@ -95,6 +102,11 @@ void load_source(DataLoad& load) {
     const std::array names = {std::string(kFashionMnist)};
     throw InputError("cannot read the data {}: there is no such file or folder{}", request.source,
                      suggestion(request.source, names));
+  } else if (holds_arrays(path)) {
+    load_arrays(path, load);
+    if (load.numbered_classes != 0) {
+      review_numbered_classes(load);
+    }
   } else if (fs::is_directory(path, error)) {
     load_folder(path, load);
     review_numbered_classes(load);
@@ -103,6 +115,10 @@ void load_source(DataLoad& load) {
     // A pipe can be read only once, so it is not inspected first.
     if (!fs::is_regular_file(path, error) || !is_darknet_data_file(path)) {
       load_csv(path, load);
+      if (request.channels_last) {
+        put_channels_first(load.dataset.train, load.network.input);
+        put_channels_first(load.dataset.test, load.network.input);
+      }
       return;
     }
     load_darknet_data(path, load);
@@ -177,7 +193,9 @@ Dataset load_dataset(const DataRequest& request, const plan::Network& network, c
   }
   check_splits(load);
   if (!load.dataset.is_regression()) {
-    check_outputs_are_classes(load);
+    if (load.dataset.is_scored) {
+      check_outputs_are_classes(load);
+    }
     name_remaining_classes(load.dataset, network.outputs());
   }
   return std::move(load.dataset);

@@ -17,7 +17,8 @@ inline constexpr uint32_t kAllSamples = UINT32_MAX;
 inline constexpr double kUsualHeldOut = 0.2;
 
 struct DataRequest {
-  /// `fashion-mnist`, a folder of IDX or CIFAR-10 files, a Darknet data file, or a CSV file.
+  /// `fashion-mnist`, a folder of IDX or CIFAR-10 files, a Darknet data file, a CSV file,
+  /// an .npz or .npy file, or a folder of .npy files.
   std::string source;
 
   /// How many samples to load from the start of each split; 0 leaves the split alone.
@@ -36,6 +37,9 @@ struct DataRequest {
   std::filesystem::path test_file;
   bool raw = false;                ///< `--raw`: a CSV's values are not standardised.
   bool is_held_out_given = false;  ///< The user gave `held_out`, though it may be the usual one.
+  std::vector<uint64_t> sample_shape;  ///< Of the input, if the network's file gives one.
+  /// That file has its channels last, so rows of a table do too, and so do its own outputs.
+  bool channels_last = false;
 
   bool names_held_out() const { return is_held_out_given || held_out != kUsualHeldOut; }
 };
@@ -83,7 +87,7 @@ struct Dataset {
   Meaning meaning;  ///< To be stored beside weights that are trained on this.
   /// Test samples may be of classes that have no output. Their labels follow the last output's.
   std::vector<std::string> unseen_classes;
-  bool reconstructs_images = false;  ///< The targets are the pixels, divided by 255.
+  bool reconstructs_images = false;  ///< The targets are the inputs: pixels over 255, or floats.
   bool is_scored = true;  ///< False if the outputs cannot be the classes: accuracy means nothing.
 
   bool is_regression() const { return !target_columns.empty(); }

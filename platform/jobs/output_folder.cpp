@@ -24,8 +24,9 @@ namespace fs = std::filesystem;
 
 /// All that a run may leave behind.
 constexpr auto kRunFiles = std::to_array<std::string_view>(
-    {kResultFile, kWeightsFile, kSealedFile, kCheckpointFile, kPredictionsFile, kPointsFile,
-     kMatrixProfileFile, kFoldedProfileFile, kCallgrindProfileFile, "report.html", "trace.db"});
+    {kResultFile, kWeightsFile, kModelFile, kOutputsFile, kSealedFile, kCheckpointFile,
+     kPredictionsFile, kPointsFile, kMatrixProfileFile, kFoldedProfileFile, kCallgrindProfileFile,
+     "report.html", "trace.db"});
 
 /// A refusal is no run: the corrected command may use the same folder.
 bool is_refusal(const fs::path& file) {
@@ -74,6 +75,11 @@ bool is_draft(const std::string& file) {
 }
 
 }  // namespace
+
+bool holds_weights(const fs::path& folder) {
+  return exists(folder / kWeightsFile) || exists(folder / kModelFile) ||
+         exists(folder / kSealedFile);
+}
 
 void refuse_to_replace_result(const fs::path& target) {
   std::error_code absent;

@@ -11,11 +11,16 @@ inline constexpr std::string_view kRunsFolder = "edgevp-runs";
 
 inline constexpr std::string_view kResultFile = "result.json";
 inline constexpr std::string_view kWeightsFile = "final.weights";
+inline constexpr std::string_view kModelFile = "final.onnx";
 inline constexpr std::string_view kSealedFile = "final.sealed";
 inline constexpr std::string_view kCheckpointFile = "checkpoint";
 inline constexpr std::string_view kPredictionsFile = "predictions.csv";
+inline constexpr std::string_view kOutputsFile = "outputs.npy";
 inline constexpr std::string_view kPointsFile = "points.csv";
 inline constexpr std::string_view kMatrixProfileFile = "profile.csv";
+
+/// Whether a run has left trained weights there, in any form.
+bool holds_weights(const std::filesystem::path& folder);
 
 /// Throws InputError if `target` is a result of a run, for a command that is about to write
 /// something else there.

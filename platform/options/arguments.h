@@ -112,6 +112,7 @@ class Arguments {
   std::vector<std::string> spell_change(const std::function<void()>& change) const;
 
   static std::uint64_t parse_count(const std::string& word, std::uint64_t min, std::uint64_t max);
+  static std::size_t parse_choice(const std::string& word, const std::vector<std::string>& words);
 
  private:
   struct Declared {
@@ -121,7 +122,6 @@ class Arguments {
     Show show;
   };
 
-  static std::size_t parse_choice(const std::string& word, const std::vector<std::string>& words);
   static double parse_number(const std::string& word, double min, double max);
 
   template <typename Value>

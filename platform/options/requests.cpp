@@ -1,5 +1,7 @@
 #include "platform/options/requests.h"
 
+#include <algorithm>
+
 #include "models/common/error.h"
 #include "platform/host/units.h"
 #include "platform/jobs/network/placement.h"
@@ -10,6 +12,24 @@ namespace {
 std::vector<std::string> named(const char* command, std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), {"edgevp", command});
   return arguments;
+}
+
+/// An option whose words stand for some of an enumeration's values.
+template <typename Enum>
+Option add_keyword(Arguments& arguments, const std::string& option, std::optional<Enum>& value,
+                   std::vector<std::pair<std::string, Enum>> words, const std::string& help) {
+  std::vector<std::string> names(words.size());
+  std::ranges::transform(words, names.begin(), &std::pair<std::string, Enum>::first);
+  return arguments.add(
+      fmt::format("{} {}", option, fmt::join(names, "|")),
+      [&value, words, names](const std::string& word) {
+        value = words[Arguments::parse_choice(word, names)].second;
+      },
+      help,
+      [&value, words] {
+        const auto found = std::ranges::find(words, value, &std::pair<std::string, Enum>::second);
+        return found != words.end() ? std::vector{found->first} : std::vector<std::string>();
+      });
 }
 
 }  // namespace
@@ -44,8 +64,45 @@ void add_simulation_options(Arguments& arguments, jobs::SimulationOptions& optio
 void add_network_options(Arguments& arguments, jobs::NetworkChoice& network) {
   arguments.list("--place LAYERS=DEVICE", network.places,
                  "Run layers (4, 4-6 or 0,2) on one of " + jobs::list_devices());
-  arguments.count("--batch N", network.batch, "Samples in a step, in place of the cfg's", 1,
+  arguments.list("--prefer DEVICE", network.prefers,
+                 "Give a device every layer that it takes and --place leaves free");
+  arguments.count("--batch N", network.batch, "Samples in a step (default: the cfg's, or 32)", 1,
                   plan::kMaxBatch);
+}
+
+void add_recipe_options(Arguments& arguments, jobs::RecipeChoice& recipe) {
+  using enum plan::Optimizer;
+  constexpr double kLargest = 1e9;
+  const auto show_augmentation = [&recipe] {
+    return recipe.augmentation ? std::vector{jobs::spell_augmentation(*recipe.augmentation)}
+                               : std::vector<std::string>();
+  };
+  for (Option option :
+       {add_keyword(arguments, "--optimizer", recipe.optimizer,
+                    {{"sgd", sgd}, {"adam", adam}, {"adamw", adamw}},
+                    "As PyTorch's (default adam)"),
+        arguments.number("--learning-rate R", recipe.learning_rate, "Default 0.001", 0, kLargest),
+        arguments.number("--momentum M", recipe.momentum,
+                         "Of SGD (default 0), or Adam's first (0.9)", 0, 1),
+        arguments.number("--weight-decay D", recipe.weight_decay, "Default 0; for adamw 0.01", 0,
+                         kLargest),
+        add_keyword(arguments, "--schedule", recipe.schedule,
+                    {{"constant", plan::Policy::constant}, {"cosine", plan::Policy::cosine}},
+                    "Of the rate; cosine reaches zero as the run ends"),
+        add_keyword(arguments, "--loss", recipe.loss,
+                    {{"cross-entropy", jobs::Loss::cross_entropy}, {"mse", jobs::Loss::mse}},
+                    "Default: cross-entropy for classes, else mse"),
+        arguments.list("--freeze LAYERS", recipe.freeze,
+                       "Keep their weights and statistics; numbers, or names with *"),
+        arguments.add(
+            "--augment flip,crop",
+            [&recipe](const std::string& word) {
+              recipe.augmentation = jobs::parse_augmentation(word);
+            },
+            "Mirror samples, and shift them by up to 4 pixels, or crop=PIXELS",
+            show_augmentation)}) {
+    option.group("Recipe (a cfg file has its own defaults)");
+  }
 }
 
 void add_data_options(Arguments& arguments, formats::DataRequest& data) {
@@ -63,7 +120,7 @@ void add_data_options(Arguments& arguments, formats::DataRequest& data) {
   for (Option option :
        {arguments
             .text("--data DATA", data.source,
-                  "fashion-mnist, an IDX or CIFAR-10 folder, a Darknet data file or a CSV file")
+                  "fashion-mnist; an .npz, CSV or Darknet data file; an IDX or CIFAR-10 folder")
             .required(),
         arguments.path("--data-root DIR", data.root, "Where to look for a data file's images"),
         arguments.text("--target COLUMNS", data.target_columns, "The CSV columns to predict"),
@@ -84,6 +141,7 @@ void add_training_options(Arguments& arguments, jobs::TrainRequest& request) {
   arguments.count("--seed N", request.seed, "For weights, dropout and order (default 1)", 0,
                   UINT64_MAX);
   add_network_options(arguments, request.network);
+  add_recipe_options(arguments, request.network.recipe);
   add_simulation_options(arguments, request.simulation);
 }
 
@@ -106,10 +164,11 @@ void add_firmware_options(Arguments& arguments, jobs::RunRequest& request) {
 }
 
 void add_train_options(Arguments& arguments, jobs::TrainRequest& request) {
-  arguments.path("NET.cfg", request.network.cfg, "The network, in Darknet's format").required();
+  arguments.path("NET", request.network.cfg, "An ONNX model or a Darknet cfg file").required();
   add_training_options(arguments, request);
-  const Option steps = arguments.count("--steps N", request.steps,
-                                       "Weight updates (default: max_batches)", 1, jobs::kMaxSteps);
+  const Option steps =
+      arguments.count("--steps N", request.steps,
+                      "Weight updates (default: max_batches, or one epoch)", 1, jobs::kMaxSteps);
   arguments.count("--epochs N", request.epochs, "Passes over the data", 1, jobs::kMaxSteps)
       .excludes(steps);
   arguments.flag("--no-shuffle", request.no_shuffle, "Take samples in file order");
@@ -121,7 +180,7 @@ void add_train_options(Arguments& arguments, jobs::TrainRequest& request) {
 }
 
 void add_eval_options(Arguments& arguments, jobs::NetworkRequest& request, bool& untrained) {
-  arguments.path("NET.cfg", request.network.cfg, "The network, in Darknet's format").required();
+  arguments.path("NET", request.network.cfg, "An ONNX model or a Darknet cfg file").required();
   add_data_options(arguments, request.data);
   const Option weights =
       arguments.path("--weights FILE", request.weights, "Its weights, plain or sealed");
@@ -141,7 +200,7 @@ std::vector<std::string> train_command(const jobs::TrainRequest& request) {
 }
 
 std::vector<std::string> eval_command(const jobs::NetworkRequest& request) {
-  return named("eval", spell(std::pair(request, request.weights.empty()),
+  return named("eval", spell(std::pair(request, request.weights_file().empty()),
                              [](Arguments& arguments, auto& both) {
                                add_eval_options(arguments, both.first, both.second);
                              }));

@@ -19,6 +19,7 @@ void add_trace_options(Arguments& arguments, jobs::SimulationOptions& options);
 /// --batch and --place.
 void add_network_options(Arguments& arguments, jobs::NetworkChoice& network);
 /// --data and what says how to read it.
+void add_recipe_options(Arguments& arguments, jobs::RecipeChoice& recipe);
 void add_data_options(Arguments& arguments, formats::DataRequest& data);
 
 /// What is trained, how and on what, with all the above. `explore` takes these too, and hands them

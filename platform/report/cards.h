@@ -9,6 +9,8 @@ namespace edgevp::report {
 Markup timeline_card(const results::Result& result);
 /// The loss curve and the time of each layer.
 Markup network_cards(const results::Result& result);
+/// The layers and their connections.
+Markup graph_card(const results::Result& result);
 /// The bus, the devices' own cards, the core and the firmware's profile.
 Markup hardware_cards(const results::Result& result);
 /// The answers of `explore`.

@@ -1,4 +1,4 @@
-/// The text of `edgevp describe`.
+/// The output of `edgevp describe`.
 #pragma once
 
 #include <string>
@@ -13,5 +13,6 @@ std::string describe_platform(const soc::Platform& platform);
 
 /// The layers with their shapes and sizes, and the memory that they need.
 std::string describe_network(const jobs::PlacedNetwork& placed, const soc::Parameters& parameters);
+Json describe_network_as_json(const jobs::PlacedNetwork& placed);
 
 }  // namespace edgevp::report

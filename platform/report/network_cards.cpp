@@ -83,7 +83,7 @@ Markup network_cards(const results::Result& result) {
                   ? ""
                   : "The line is the mean of a few steps at a time, and the band is their range.") +
          card("layers", "Time of each layer in one " + period_of(result), Width::half,
-              layer_chart(result)) +
+              styled("div", "tall", layer_chart(result))) +
          card("layer-table", "Layers", result.step_seconds ? Width::full : Width::half,
               layer_times(result).html(),
               fmt::format("Simulated time, as the mean of a warm {}. Hand-over is the part of a "

@@ -36,7 +36,8 @@ inline const char* device_colour(std::string_view device) {
          : device == "secure"   ? kRed
          : device == "gradient" ? kOrange
          : device == "pim"      ? kGreen
-                                : kPaleGrey;
+         : device == "cpu"      ? kPaleGrey
+                                : kPurple;
 }
 
 /// One colour of a legend, or of a stacked bar.

@@ -29,7 +29,7 @@ double sum_of(const std::vector<Part>& parts) {
 }
 
 std::string layer_name(const results::Layer& layer) {
-  return fmt::format("{} {}", layer.index, layer.type);
+  return fmt::format("{} {}", layer.index, layer.name.empty() ? layer.type : layer.name);
 }
 
 Cell share_meter(double share) {
@@ -37,8 +37,8 @@ Cell share_meter(double share) {
 }
 
 Sheet layer_times(const results::Result& result) {
-  Sheet sheet({"layer", "type", "device", "output", "forward", "backward", "update", "total",
-               "share", "hand-over"});
+  Sheet sheet({"layer", "name", "type", "device", "output", "forward", "backward", "update",
+               "total", "share", "hand-over"});
   const double input = result.input_seconds.value_or(0);
   double whole = input;
   for (const results::Layer& layer : result.layers) {
@@ -53,12 +53,12 @@ Sheet layer_times(const results::Result& result) {
   // Without training, the forward pass is the total.
   const auto total = [&](double seconds) { return result.step_seconds ? time(seconds) : ""; };
   if (input > 0) {
-    sheet.add(
-        {"", "input", "cpu", "", time(input), "", "", total(input), show_percent(input / whole)});
+    sheet.add({"", "", "input", "cpu", "", time(input), "", "", total(input),
+               show_percent(input / whole)});
   }
   for (const results::Layer& layer : result.layers) {
     const std::vector<Part> phases = phases_of(layer);
-    sheet.add({std::to_string(layer.index), layer.type, layer.device,
+    sheet.add({std::to_string(layer.index), layer.name, layer.type, layer.device,
                fmt::to_string(fmt::join(layer.output, "x")), time(phases[0].value),
                time(phases[1].value), time(phases[2].value), total(layer.seconds()),
                show_percent(layer.seconds() / whole), time(layer.handover_seconds.value_or(0))});

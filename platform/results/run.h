@@ -29,7 +29,9 @@ struct Cpu {
 
 struct Layer {
   Count index = 0;
+  Sparse<std::string> name;
   std::string type, device;
+  std::optional<std::vector<int>> sources;  ///< -1 is the network's input.
   Sparse<std::vector<Count>> output;
   std::optional<Count> multiply_accumulates;
   /// Once a step, or a batch, is finished.
@@ -37,8 +39,8 @@ struct Layer {
   std::optional<Timing> timing;
   std::optional<Count> secure_bytes;
   Sections more;  ///< A device's own figures go under its name.
-  EDGEVP_KEYS(index, type, device, output, multiply_accumulates, forward_seconds, backward_seconds,
-              update_seconds, handover_seconds, timing, secure_bytes, more)
+  EDGEVP_KEYS(index, name, type, device, sources, output, multiply_accumulates, forward_seconds,
+              backward_seconds, update_seconds, handover_seconds, timing, secure_bytes, more)
 
   double seconds() const {
     return forward_seconds.value_or(0) + backward_seconds.value_or(0) + update_seconds.value_or(0);

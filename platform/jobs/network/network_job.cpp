@@ -8,7 +8,6 @@
 #include "platform/host/install.h"
 #include "platform/host/units.h"
 #include "sw/plan/memory.h"
-#include "sw/plan/names.h"
 #include "sw/plan/parameters.h"
 
 namespace edgevp::jobs {
@@ -43,8 +42,10 @@ std::vector<results::Layer> list_layers(const PlacedNetwork& placed) {
   for (const plan::Layer& layer : placed.network.used_layers()) {
     layers.push_back(
         {.index = layers.size(),
-         .type = plan::name_of(layer.kind),
+         .name = placed.model ? placed.layers[layers.size()].name : "",
+         .type = placed.layers[layers.size()].type,
          .device = soc::device_name(placed.placement[layers.size()]),
+         .sources = placed.sources_of(layers.size()),
          .output = {layer.output.channels, layer.output.height, layer.output.width},
          .multiply_accumulates = plan::multiply_accumulates(placed.network, layers.size())});
   }
@@ -58,9 +59,7 @@ void copy_bytes(std::span<const std::byte> from, std::span<std::byte> to) {
 TrainingState read_plain_weights(const std::filesystem::path& path, const PlacedNetwork& placed,
                                  bool training) {
   formats::Notices notices;
-  formats::Weights weights = formats::read_weights(
-      path, placed, training ? formats::WeightsUse::training : formats::WeightsUse::evaluation,
-      notices);
+  formats::Weights weights = placed.read_weights(path, training, notices);
   std::ranges::for_each(notices, host::notice);
   return {.start = job::Start::given_weights,
           .parameters = std::move(weights.parameters),
@@ -110,8 +109,7 @@ NetworkJob::NetworkJob(Simulation& simulation, const PlacedNetwork& placed, bool
   std::ranges::transform(placed.devices(), std::inserter(devices, devices.end()), soc::device_name);
   simulation.boot(firmware_for(placed), {.exact_nans = false, .devices_in_use = devices});
   job_ = new (simulation.memory(job::kAddress, sizeof(job::Job), "the job").data()) job::Job;
-  job_->network = placed.network;
-  job_->placement = placed.placement;
+  take_network();
   job_->parameters = allocate(parameter_bytes, "the weights");
   job_->momentum = allocate(
       training ? plan::state_arrays(placed.network.schedule.optimizer) * parameter_bytes : 0,
@@ -130,6 +128,11 @@ NetworkJob::NetworkJob(Simulation& simulation, const PlacedNetwork& placed, bool
       job_->sealed = allocate(target.vault()->state_bytes(share(device)), "the sealed weights");
     }
   }
+}
+
+void NetworkJob::take_network() {
+  job_->network = placed_.network;
+  job_->placement = placed_.placement;
 }
 
 soc::Assignment NetworkJob::share(plan::Device device) const {
@@ -204,8 +207,7 @@ formats::Dataset NetworkJob::read_data(formats::DataRequest request,
   simulation_.spare(request.source);
   simulation_.spare(request.test_file);
   request.max_bytes = free_bytes();
-  formats::Dataset data =
-      formats::load_dataset(request, placed_.network, formats::read_prior(weights));
+  formats::Dataset data = placed_.load_data(request, formats::read_prior(weights));
   std::ranges::for_each(data.notices, host::notice);
   std::ranges::for_each(data.warnings, host::warning);
   return data;

@@ -25,6 +25,9 @@ class NetworkJob {
 
   abi::job::Job& job() { return *job_; }
 
+  /// To be called if the loss or the schedule has changed since the job was made.
+  void take_network();
+
   /// Reads the file of --weights.
   TrainingState read_weights(const std::filesystem::path& path) const;
   void set_state(const TrainingState& state);

@@ -1,11 +1,14 @@
 #include "platform/jobs/network/placement.h"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "models/common/error.h"
+#include "platform/formats/text.h"
 #include "platform/soc/target.h"
 
 namespace edgevp::jobs {
@@ -25,12 +28,52 @@ std::uint32_t parse_layer(std::string_view word, const plan::Network& network) {
   return layer;
 }
 
+/// A module's name also stands for the layers inside it.
+void add_named_layers(std::string_view pattern, const std::vector<std::string>& names,
+                      std::vector<std::uint32_t>& layers) {
+  const std::size_t before = layers.size();
+  for (std::uint32_t layer = 0; layer < names.size(); ++layer) {
+    const auto matches = [&](const char* ending) {
+      return fnmatch((std::string(pattern) + ending).c_str(), names[layer].c_str(), 0) == 0;
+    };
+    if (pattern == names[layer] || matches("") || matches(".*")) {
+      layers.push_back(layer);
+    }
+  }
+  if (layers.size() == before) {
+    throw InputError(
+        "no layer is named {}{}; write layers as 4, 4-6 or 0,2, or as `edgevp describe` names them",
+        formats::in_quotes(pattern), formats::suggestion(pattern, names));
+  }
+}
+
+/// A rule may need one layer before it allows another, so this goes round until nothing is added.
+void give_free_layers(plan::Device device, const plan::Network& network, plan::Placement& placement,
+                      std::vector<bool>& placed) {
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (std::uint32_t layer = 0; layer < network.layer_count; ++layer) {
+      if (!placed[layer]) {
+        placement[layer] = device;
+        placed[layer] = !soc::check_placement(network, placement);
+        placement[layer] = placed[layer] ? device : plan::Device::cpu;
+        has_grown = has_grown || placed[layer];
+      }
+    }
+  }
+}
+
 }  // namespace
 
-std::vector<std::uint32_t> parse_layers(std::string_view text, const plan::Network& network) {
+std::vector<std::uint32_t> parse_layers(std::string_view text, const plan::Network& network,
+                                        const std::vector<std::string>& names) {
   std::vector<std::uint32_t> layers;
   for (std::size_t start = 0; start <= text.size();) {
     const std::string_view item = text.substr(start, text.find(',', start) - start);
+    start += item.size() + 1;
+    if (!names.empty() && item.find_first_not_of("0123456789-") != std::string_view::npos) {
+      add_named_layers(item, names, layers);
+      continue;
+    }
     const std::size_t dash = item.find('-');
     const std::uint32_t first = parse_layer(item.substr(0, dash), network);
     const std::uint32_t last =
@@ -41,7 +84,6 @@ std::vector<std::uint32_t> parse_layers(std::string_view text, const plan::Netwo
     for (std::uint32_t layer = first; layer <= last; ++layer) {
       layers.push_back(layer);
     }
-    start += item.size() + 1;
   }
   return layers;
 }
@@ -61,7 +103,8 @@ plan::Device parse_device(std::string_view name) {
 }
 
 plan::Placement parse_placement(const std::vector<std::string>& places,
-                                const plan::Network& network) {
+                                const plan::Network& network, const std::vector<std::string>& names,
+                                const std::vector<std::string>& prefers) {
   plan::Placement placement{};
   std::vector<bool> placed(network.layer_count);
   for (const std::string_view place : places) {
@@ -71,7 +114,7 @@ plan::Placement parse_placement(const std::vector<std::string>& places,
         throw InputError("expected LAYERS=DEVICE, such as 4-6=secure");
       }
       const plan::Device device = parse_device(place.substr(equals + 1));
-      for (const std::uint32_t layer : parse_layers(place.substr(0, equals), network)) {
+      for (const std::uint32_t layer : parse_layers(place.substr(0, equals), network, names)) {
         if (placed[layer] && placement[layer] != device) {
           throw InputError("layer {} is already placed on {}", layer,
                            soc::device_name(placement[layer]));
@@ -82,6 +125,9 @@ plan::Placement parse_placement(const std::vector<std::string>& places,
     } catch (const InputError& error) {
       throw InputError("--place {}: {}", place, error.what());
     }
+  }
+  for (const std::string& name : prefers) {
+    give_free_layers(parse_device(name), network, placement, placed);
   }
   return placement;
 }

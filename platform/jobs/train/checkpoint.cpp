@@ -74,6 +74,38 @@ Fingerprints decode_fingerprints(const Json& map) {
           .test = {map.at("test").at(0), map.at("test").at(1)}};
 }
 
+/// Calls `visit(key, member)` for those that are plain values.
+void for_each_option(auto& options, auto visit) {
+  visit("optimizer", options.optimizer);
+  visit("learning_rate", options.learning_rate);
+  visit("momentum", options.momentum);
+  visit("weight_decay", options.weight_decay);
+  visit("schedule", options.schedule);
+  visit("loss", options.loss);
+}
+
+Json encode_options(const RecipeChoice& options) {
+  Json map = {{"freeze", options.freeze}};
+  for_each_option(options, [&](const char* key, const auto& value) {
+    map[key] = value ? Json(*value) : Json();
+  });
+  map["augment"] = options.augmentation ? Json(spell_augmentation(*options.augmentation)) : Json();
+  return map;
+}
+
+RecipeChoice decode_options(const Json& map) {
+  RecipeChoice options{.freeze = map.at("freeze")};
+  for_each_option(options, [&](const char* key, auto& value) {
+    if (!map.at(key).is_null()) {
+      map.at(key).get_to(value.emplace());
+    }
+  });
+  if (!map.at("augment").is_null()) {
+    options.augmentation = parse_augmentation(map.at("augment").get<std::string>());
+  }
+  return options;
+}
+
 Json encode_checkpoint(const Checkpoint& checkpoint) {
   const auto& [recipe, state, loss] = checkpoint;
   return {{"seed", recipe.seed},
@@ -88,6 +120,8 @@ Json encode_checkpoint(const Checkpoint& checkpoint) {
           {"data", recipe.data_fingerprint},
           {"key", recipe.key_fingerprint},
           {"whole", recipe.whole ? encode_fingerprints(*recipe.whole) : Json()},
+          {"options", encode_options(recipe.options)},
+          {"optimizer", recipe.optimizer},
           {"start", state.start},
           {"steps", state.progress.steps},
           {"device_state", encode_devices(state.progress)},
@@ -114,6 +148,13 @@ Checkpoint decode_checkpoint(const Json& map) {
   map.at("key").get_to(recipe.key_fingerprint);
   if (const Json whole = map.value("whole", Json()); !whole.is_null()) {
     recipe.whole = decode_fingerprints(whole);
+  }
+  if (map.contains("options")) {
+    recipe.options = decode_options(map.at("options"));
+    map.at("optimizer").get_to(recipe.optimizer);
+  }
+  if (!plan::is_named(recipe.optimizer)) {
+    throw InputError("the checkpoint names an optimizer that this edgevp lacks");
   }
   map.at("start").get_to(state.start);
   map.at("steps").get_to(state.progress.steps);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/jobs/network/recipe.h"
 #include "platform/jobs/train/fingerprints.h"
 #include "platform/soc/platform.h"
 #include "platform/soc/training_state.h"
@@ -28,6 +29,8 @@ struct Recipe {
   std::uint32_t data_fingerprint = 0;     ///< Of the first batch alone.
   std::uint64_t key_fingerprint = 0;      ///< Zero if nothing is sealed.
   std::optional<Fingerprints> whole;      ///< The oldest checkpoints lack these.
+  RecipeChoice options;
+  plan::Optimizer optimizer = plan::Optimizer::darknet;
 };
 
 struct Checkpoint {

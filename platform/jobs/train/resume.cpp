@@ -9,6 +9,7 @@
 #include "platform/jobs/output_folder.h"
 #include "platform/results/result.h"
 #include "platform/trace/records.h"
+#include "sw/plan/names.h"
 
 namespace edgevp::jobs {
 namespace {
@@ -85,9 +86,10 @@ std::optional<Checkpoint> adopt_checkpoint(TrainRequest& request) {
         "--resume to start from them",
         folder.string(), request.weights.string());
   }
-  if (request.network.places.empty()) {
+  if (request.network.places.empty() && request.network.prefers.empty()) {
     request.network.places = recipe.places;
   }
+  request.network.recipe.fill_from(recipe.options);
   if (!request.names_platform && options.platform.name == soc::PlatformChoice{}.name) {
     options.platform.name = recipe.platform.name;
   }
@@ -119,7 +121,7 @@ std::vector<fs::path> files_to_keep(const TrainRequest& request) {
   const fs::path& folder = request.resume;
   std::vector files{folder / kCheckpointFile};
   if (fs::exists(files.front())) {
-    files.insert(files.end(), {folder / kWeightsFile, folder / kSealedFile});
+    files.insert(files.end(), {folder / kWeightsFile, folder / kModelFile, folder / kSealedFile});
     if (request.simulation.trace == soc::TraceLevel::none) {
       files.push_back(folder / trace::kTraceFile);
     }
@@ -130,8 +132,7 @@ std::vector<fs::path> files_to_keep(const TrainRequest& request) {
 bool has_finished(const std::filesystem::path& folder, std::uint64_t steps) {
   try {
     const results::Result result = results::read(folder / kResultFile);
-    return result.ok() && result.steps == steps &&
-           (exists(folder / kWeightsFile) || exists(folder / kSealedFile));
+    return result.ok() && result.steps == steps && holds_weights(folder);
   } catch (const std::exception&) {
     return false;
   }
@@ -140,9 +141,11 @@ bool has_finished(const std::filesystem::path& folder, std::uint64_t steps) {
 void check_same_run(const Recipe& before, const Recipe& now, const std::filesystem::path& folder) {
   const auto require = std::bind_front(require_of_run, folder);
   require(before.batch == now.batch, fmt::format("had a batch of {}", before.batch));
+  require(before.optimizer == now.optimizer,
+          fmt::format("had the optimizer {}", plan::name_of(before.optimizer)));
   require(before.network_fingerprint == now.network_fingerprint, "trained another network");
   require(!before.whole || !now.whole || before.whole->network == now.whole->network,
-          "trained another network");
+          "trained another network, or had another --freeze, --loss or --augment");
   require(before.data_fingerprint == now.data_fingerprint, "trained on other data");
   require(before.seed == now.seed, fmt::format("had --seed {}", before.seed));
   require(before.shuffle == now.shuffle, "shuffled its samples");

@@ -10,6 +10,7 @@
 #include "platform/jobs/train/checkpoint.h"
 #include "platform/jobs/train/qemu_export.h"
 #include "platform/jobs/train/resume.h"
+#include "sw/plan/parameters.h"
 
 namespace edgevp::jobs {
 namespace {
@@ -92,8 +93,10 @@ std::uint64_t count_steps(const TrainRequest& request, const PlacedNetwork& plac
                           std::uint64_t samples) {
   const plan::Schedule& schedule = placed.network.schedule;
   const std::uint64_t per_step = placed.network.samples_per_step();
-  const std::uint64_t steps = request.epochs ? (*request.epochs * samples + per_step - 1) / per_step
-                                             : request.steps.value_or(schedule.max_batches);
+  const std::optional<std::uint64_t> epochs =
+      placed.model && !request.steps ? request.epochs.value_or(1) : request.epochs;
+  const std::uint64_t steps = epochs ? (*epochs * samples + per_step - 1) / per_step
+                                     : request.steps.value_or(schedule.max_batches);
   if (steps == 0 && !request.steps) {
     throw InputError("{} has no max_batches, so say how long to train: --steps N or --epochs N",
                      placed.file);
@@ -123,18 +126,28 @@ Recipe make_recipe(const TrainRequest& request, const PlacedNetwork& placed,
           .network_fingerprint = jobs::fingerprint(placed.network),
           .data_fingerprint = first_batch_fingerprint(data.train, batch),
           .key_fingerprint = job.key_fingerprint(),
-          .whole = take_fingerprints(placed.network, data)};
+          .whole = take_fingerprints(placed.network, data),
+          .options = request.network.recipe,
+          .optimizer = placed.network.schedule.optimizer};
 }
 
 /// Lays the job out in DRAM. Returns the checkpoint from which it starts.
-Checkpoint prepare(const TrainRequest& request, const PlacedNetwork& placed, NetworkJob& job,
+Checkpoint prepare(const TrainRequest& request, PlacedNetwork& placed, NetworkJob& job,
                    const soc::Parameters& parameters, std::optional<Checkpoint> resumed) {
   Checkpoint start;
   formats::DataRequest wanted = wanted_data(request, placed.network);
   if (resumed && resumed->recipe.whole) {
     wanted.max_train = std::max(wanted.max_train, resumed->recipe.whole->train.count);
   }
-  formats::Dataset data = job.read_data(wanted, request.weights);
+  formats::Dataset data = job.read_data(wanted, request.weights_file());
+  placed.fit_loss(data);
+  if (plan::Schedule& schedule = placed.network.schedule; schedule.policy == plan::Policy::cosine) {
+    schedule.max_batches = count_steps(request, placed, data.train.count);
+  }
+  job.take_network();
+  if (placed.model) {
+    host::notice("training with " + describe_recipe(placed.network));
+  }
   Recipe recipe = make_recipe(request, placed, data, job, parameters);
   if (resumed) {
     start = std::move(*resumed);
@@ -156,8 +169,9 @@ Checkpoint prepare(const TrainRequest& request, const PlacedNetwork& placed, Net
   job.job().checkpoint_interval =
       request.checkpoint_interval.value_or(default_checkpoint_interval(placed.network));
   const bool is_fresh = start.state.start != abi::job::Start::resume;
-  job.set_state(is_fresh && !request.weights.empty() ? job.read_weights(request.weights)
-                                                     : start.state);
+  job.set_state(is_fresh && !request.weights_file().empty()
+                    ? job.read_weights(request.weights_file())
+                    : start.state);
   job.set_data(data);
   return start;
 }
@@ -180,6 +194,9 @@ void write_final_weights(const PlacedNetwork& placed, const NetworkJob& job, con
   const std::uint64_t seen = last.recipe.steps * last.recipe.batch;
   if (const std::optional<std::string> sealed = job.sealed_weights(last.state, seen)) {
     formats::write_weights(simulation.out() / kSealedFile, *sealed, job.meaning());
+  } else if (placed.model) {
+    formats::write_weights(simulation.out() / kModelFile,
+                           placed.model->encode(last.state.parameters), job.meaning());
   } else {
     formats::write_weights(simulation.out() / kWeightsFile,
                            formats::encode_weights(placed.network, last.state.parameters, seen),
@@ -189,8 +206,14 @@ void write_final_weights(const PlacedNetwork& placed, const NetworkJob& job, con
 
 void run_training(const TrainRequest& request, std::optional<Checkpoint> resumed,
                   Simulation& simulation) {
-  const PlacedNetwork placed = read_network(request.network);
+  PlacedNetwork placed = read_network(request.network);
   placed.check(plan::check_trainable(placed.network));
+  if (!request.network.recipe.freeze.empty() &&
+      std::ranges::all_of(placed.network.used_layers(), [](const plan::Layer& layer) {
+        return plan::learnt_count(layer) == 0;
+      })) {
+    throw InputError("--freeze leaves nothing of {} to train", placed.file);
+  }
   if (!request.export_folder.empty() && placed.placement != plan::Placement{}) {
     throw InputError("--export needs every layer on the cpu: QEMU has none of the other devices");
   }
