@@ -21,6 +21,6 @@ install(EXPORT edgevp NAMESPACE edgevp:: DESTINATION ${package_dir} FILE edgevp-
 write_basic_package_version_file(edgevp-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY cmake/verilog DESTINATION ${package_dir})
 install(FILES
-  cmake/edgevp-config.cmake cmake/Dependencies.cmake cmake/SystemC.cmake cmake/Verilog.cmake
+  cmake/edgevp-config.cmake cmake/Dependencies.cmake cmake/SystemC.cmake cmake/TrainingFirmware.cmake cmake/Verilog.cmake
   ${PROJECT_BINARY_DIR}/edgevp-config-version.cmake
   DESTINATION ${package_dir})

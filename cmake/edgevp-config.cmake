@@ -5,6 +5,7 @@
 #   edgevp::cli      the commands, behind edgevp::cli::main
 #   edgevp::edgevp   the installed program, as for `edgevp cc` in a custom command
 #   edgevp_verilate  a function that adds a Verilog design to a target
+#   edgevp_training_firmware  one that links the training firmware with a back end of your own
 
 if(TARGET edgevp::soc)
   return()
@@ -12,6 +13,7 @@ endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Dependencies.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/edgevp-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/TrainingFirmware.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Verilog.cmake)
 
 # A program built elsewhere has no share/ beside it, so it is told where this one is.

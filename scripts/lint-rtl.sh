@@ -13,3 +13,4 @@ lint 2 1 1
 lint 32 16 10
 lint 1024 255 31
 verilator --lint-only -Wall examples/own-stream-block/running_sum.sv
+verilator --lint-only -Wall examples/own-accelerator/mac.sv

@@ -73,10 +73,11 @@ function(sdk_files destination)
   endforeach()
 endfunction()
 
-# sdk_headers(folder...): gives the SDK the headers of these folders of sw/, under the same paths.
+# sdk_headers(path...): gives the SDK these headers, or folders of headers, of sw/, under the same paths.
 function(sdk_headers)
   foreach(folder IN LISTS ARGN)
-    file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${ROOT_DIR} ${folder}/*.h)
+    file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${ROOT_DIR} ${folder} ${folder}/*.h)
+    list(FILTER headers INCLUDE REGEX "\\.h$")
     edgevp_drop_replaced_headers(headers)
     foreach(header IN LISTS headers)
       configure_file(${ROOT_DIR}/${header} ${SDK_DIR}/include/${header} COPYONLY)
@@ -104,12 +105,14 @@ if(wrappers)
   target_include_directories(compat BEFORE PRIVATE ${SDK_DIR}/include)
 endif()
 
-file(GLOB apps CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/apps apps/*)
-foreach(app IN LISTS apps)
-  firmware_program(${app} FOLDERS apps/${app})
-endforeach()
-# Nothing refers to a back end by name: it registers itself.
-target_link_libraries(train PRIVATE -Wl,--whole-archive nn -Wl,--no-whole-archive)
+# Nothing refers to a back end by name: it registers itself. A user's own joins the same archives.
+firmware_library(train_main FOLDERS apps/train LINK nn)
+set_target_properties(nn train_main PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${SDK_DIR}/lib/training)
+file(CONFIGURE OUTPUT train.cpp CONTENT "")
+firmware_program(train SOURCES ${CMAKE_CURRENT_BINARY_DIR}/train.cpp
+                 LINK -Wl,--whole-archive train_main nn -Wl,--no-whole-archive)
+sdk_headers(nn nn/layers/batch_norm.h nn/layers/connected.h nn/layers/layer.h nn/layers/parameters.h
+            nn/layers/weighted.h nn/kernels/copy.h nn/runtime/host.h nn/runtime/registry.h)
 
 foreach(device IN LISTS EDGEVP_DEVICES)
   set(home devices/${device})
