@@ -2,6 +2,7 @@
 #include "models/pim/bank.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "models/pim/costs.h"
 #include "models/pim/print_format.h"
@@ -38,11 +39,11 @@ void Bank::read(uint32_t address, std::span<uint8_t> to) const {
 }
 
 void Bank::start() {
-  pipeline_ = Pipeline(config_.pipeline_depth);
+  pipeline_ = Pipeline(config_.pipeline_depth, dma_lead());
   states_.fill(State::off);
   alive_ = 0;
   locks_.reset();
-  spinners_.clear();
+  spinners_.fill(0);
   counter_mode_ = PIM_COUNT_CYCLES;
   counter_offset_ = 0;
   counters_ = {};
@@ -114,7 +115,7 @@ void Bank::serve(Tasklet& tasklet, const Instruction& instruction) {
       return;
     case PIM_SERVICE_SLEEP:
       states_[tasklet.id] = State::sleeping;
-      return release(lock);
+      return release(tasklet, lock);
     case PIM_SERVICE_BOOT:
       boot(first);
       break;
@@ -127,7 +128,7 @@ void Bank::serve(Tasklet& tasklet, const Instruction& instruction) {
       locks_[lock] = true;
       break;
     case PIM_SERVICE_RELEASE:
-      release(lock);
+      release(tasklet, lock);
       break;
     case PIM_SERVICE_WAKE:
       wake(first);
@@ -155,7 +156,7 @@ void Bank::wake(uint32_t id) {
 void Bank::acquire(Tasklet& tasklet, uint8_t lock) {
   if (locks_[lock]) {
     states_[tasklet.id] = State::spinning;
-    spinners_.push_back({tasklet.id, lock});
+    spinners_[lock] |= 1U << tasklet.id;
     pipeline_.spin(tasklet.id);
   } else {
     locks_[lock] = true;
@@ -163,16 +164,18 @@ void Bank::acquire(Tasklet& tasklet, uint8_t lock) {
   }
 }
 
-/// The tasklet that has spun longest takes the lock with its next slot.
-void Bank::release(uint8_t lock) {
-  const auto heir = std::ranges::find(spinners_, lock, &Spinner::lock);
-  if (heir == spinners_.end()) {
+/// Tasklets issue in the order of their numbers, so the first spinner after the holder takes the
+/// lock in this very round. Failing that, the first of all takes it in the next.
+void Bank::release(const Tasklet& holder, uint8_t lock) {
+  if (spinners_[lock] == 0) {
     locks_[lock] = false;
     return;
   }
-  states_[heir->tasklet] = State::resuming;
-  pipeline_.issue(heir->tasklet, 1);
-  spinners_.erase(heir);
+  const uint32_t later = spinners_[lock] & (~0U << holder.id);
+  const uint32_t heir = std::countr_zero(later != 0 ? later : spinners_[lock]);
+  spinners_[lock] &= ~(1U << heir);
+  states_[heir] = State::resuming;
+  pipeline_.issue(heir, later != 0 ? 0 : 1);
 }
 
 void Bank::print(Tasklet& tasklet, uint32_t format, uint32_t arguments, uint32_t wide) {

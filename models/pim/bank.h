@@ -1,7 +1,7 @@
 // One PIM bank: an UPMEM-style DPU. Plain C++ with no shared state, so banks can run on any thread.
 //
 //   Tasklets  up to 24, which share a revolver pipeline (pipeline.h)
-//   IRAM      the kernel, RV32IM priced as DPU code (fusion.h, costs.h)
+//   IRAM      the kernel, RV32 priced as DPU code (fusion.h, costs.h)
 //   WRAM      64 KiB, one slot for each access
 //   MRAM      64 MiB behind one DMA engine, which serves tasklets in turn
 //   Locks     256; a tasklet that waits for one spins, and so slows the others
@@ -39,6 +39,9 @@ class Bank {
     uint32_t dma_write_setup = 61;
     uint32_t dma_bytes_per_cycle = 2;
     bool strict_dma = false;  ///< A misaligned or empty DMA is a fault, and not only a warning.
+    /// How much of a set-up is the request's way to the engine, and so overlaps other transfers.
+    uint32_t dma_overlap = 36;
+    double mram_stall_share = 0.052;  ///< Of the engine's time, that which refresh and rows take.
   };
 
   /// Something that went wrong in a kernel.
@@ -87,24 +90,20 @@ class Bank {
   enum class State : uint8_t { off, issuing, resuming, spinning, sleeping };
   enum class Direction : uint8_t { read, write };
 
-  struct Spinner {
-    uint32_t tasklet;
-    uint8_t lock;
-  };
-
   void attend(Tasklet& tasklet);
   void proceed(Tasklet& tasklet, uint32_t extra_slots = 0);
   void serve(Tasklet& tasklet, const Instruction& instruction);
   void boot(uint32_t id);
   void wake(uint32_t id);
   void acquire(Tasklet& tasklet, uint8_t lock);
-  void release(uint8_t lock);
+  void release(const Tasklet& holder, uint8_t lock);
   void print(Tasklet& tasklet, uint32_t format, uint32_t arguments, uint32_t wide);
   uint64_t counted() const;
   void use_counter(Tasklet& tasklet, bool configure);
 
   void copy(Tasklet& tasklet, Direction direction, uint32_t wram, uint32_t mram, uint32_t bytes);
   void access_mram(Tasklet& tasklet, const Instruction& instruction);
+  uint32_t dma_lead() const;
   uint32_t account_dma(Direction direction, uint32_t bytes);
   void await_dma(Tasklet& tasklet, uint32_t cycles);
 
@@ -125,7 +124,7 @@ class Bank {
   std::array<State, PIM_MAX_TASKLETS> states_{};
   uint32_t alive_ = 0;
   std::bitset<PIM_LOCKS> locks_;
-  std::vector<Spinner> spinners_;  ///< In order of arrival.
+  std::array<uint32_t, PIM_LOCKS> spinners_{};  ///< For each lock, a bit for each tasklet.
 
   uint32_t counter_mode_ = PIM_COUNT_CYCLES;
   uint64_t counter_offset_ = 0;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "models/pim/bank.h"
 
@@ -99,12 +100,17 @@ void Bank::access_mram(Tasklet& tasklet, const Instruction& instruction) {
   await_dma(tasklet, cycles);
 }
 
+uint32_t Bank::dma_lead() const {
+  return std::min({config_.dma_overlap, config_.dma_read_setup, config_.dma_write_setup});
+}
+
 /// Counts the bytes, and returns the cycles for which they occupy the engine.
 uint32_t Bank::account_dma(Direction direction, uint32_t bytes) {
   const bool reads = direction == Direction::read;
   (reads ? counters_.mram_bytes_read : counters_.mram_bytes_written) += bytes;
-  return (reads ? config_.dma_read_setup : config_.dma_write_setup) +
-         bytes / config_.dma_bytes_per_cycle;
+  const uint32_t busy = (reads ? config_.dma_read_setup : config_.dma_write_setup) - dma_lead() +
+                        bytes / config_.dma_bytes_per_cycle;
+  return uint32_t(std::lround(busy / (1 - config_.mram_stall_share)));
 }
 
 void Bank::await_dma(Tasklet& tasklet, uint32_t cycles) {

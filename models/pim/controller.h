@@ -35,7 +35,7 @@ struct Config {
   unsigned threads = 0;  ///< Of the host; 0 for one on each core.
   Bank::Config bank;
   HostLink link;
-  Picoseconds launch_latency = 150 * kMicrosecond;
+  Picoseconds launch_latency = 100 * kMicrosecond;
   Picoseconds register_latency = 20 * kNanosecond;
 };
 

@@ -38,12 +38,21 @@ class Block {
     for (size_t index = 0; index < code_.size(); ++index) {
       Instruction& instruction = code_[index];
       if (instruction.op == Op::mul) {
-        price_byte_product(index);
+        price_product(index);
+      } else if (instruction.is_division()) {
+        instruction.slots = argument_moves(index);
       } else if (instruction.op == Op::sltu) {
         fuse_carry(index);
       } else if (instruction.op == Op::lw || instruction.op == Op::sw) {
         fuse_double_word(index);
-      } else if (is_immediate(index) || is_shift_for_addition(index) || tests_result(index)) {
+      } else if (instruction.op == Op::bltu || instruction.op == Op::bgeu) {
+        instruction.slots = is_carry(operands_[index]) ? costs::kBranchOnCarry : 1;
+      } else if (instruction.is_dma() && !facts_[index].is_constant(instruction.rd)) {
+        instruction.slots += costs::kEncodeDmaLength;
+      } else if (tests_wide_equality(index)) {
+        instruction.slots = code_[tested_by(index)].slots = 0;
+      } else if (is_immediate(index) || is_shift_for_addition(index) || tests_result(index) ||
+                 is_jump_after_alu(index)) {
         instruction.slots = 0;
       }
     }
@@ -63,9 +72,8 @@ class Block {
     }
   };
 
-  bool is_sum(Value value) const {
-    return value >= 0 && (code_[value].op == Op::add || code_[value].op == Op::sub);
-  }
+  bool is(Value value, Op op) const { return value >= 0 && code_[value].op == op; }
+  bool is_sum(Value value) const { return is(value, Op::add) || is(value, Op::sub); }
 
   template <typename Predicate>
   bool only_feeds(size_t index, Predicate predicate) const {
@@ -88,16 +96,17 @@ class Block {
 
   bool is_immediate(size_t index) const {
     const Instruction& instruction = code_[index];
-    return instruction.op == Op::lui ||
-           (instruction.op == Op::addi && instruction.rs1 == reg::kZero &&
-            only_feeds(index, [&](size_t user) { return code_[user].is_branch(); }));
+    const bool is_constant = instruction.op == Op::addi &&
+                             (instruction.rs1 == reg::kZero || is(operands_[index].first, Op::lui));
+    return instruction.op == Op::lui || (is_constant && only_feeds(index, [&](size_t user) {
+                                           return code_[user].is_branch() || code_[user].is_alu() ||
+                                                  code_[user].is_store();
+                                         }));
   }
 
   /// An addition can shift one of its operands, not both.
   bool is_shift_for_addition(size_t index) const {
-    const auto is_shift = [&](Value value) {
-      return value >= 0 && (code_[value].op == Op::slli || code_[value].op == Op::srli);
-    };
+    const auto is_shift = [&](Value value) { return is(value, Op::slli) || is(value, Op::srli); };
     return is_shift(Value(index)) && only_feeds(index, [&](size_t user) {
              const auto [first, second] = operands_[user];
              const Value other = first == Value(index) ? second : first;
@@ -105,12 +114,30 @@ class Block {
            });
   }
 
-  bool tests_result(size_t index) const {
+  /// What a branch compares with zero, or less than 0.
+  Value tested_by(size_t index) const {
     const Instruction& branch = code_[index];
-    const Value tested =
-        branch.rs1 == reg::kZero ? operands_[index].second : operands_[index].first;
-    return branch.is_branch() && branch.reads(reg::kZero) && tested >= 0 &&
-           code_[tested].is_alu() && code_[tested].slots != 0;
+    return !branch.is_branch() || !branch.reads(reg::kZero) ? -1
+           : branch.rs1 == reg::kZero                       ? operands_[index].second
+                                                            : operands_[index].first;
+  }
+
+  bool is_priced_alu(Value value) const {
+    return value >= 0 && code_[value].is_alu() && code_[value].slots != 0;
+  }
+
+  bool tests_result(size_t index) const { return is_priced_alu(tested_by(index)); }
+
+  /// A DPU branches on each half, so only the two exclusive ors count.
+  bool tests_wide_equality(size_t index) const {
+    const Value tested = tested_by(index);
+    return is(tested, Op::bit_or) && is(operands_[tested].first, Op::bit_xor) &&
+           is(operands_[tested].second, Op::bit_xor);
+  }
+
+  bool is_jump_after_alu(size_t index) const {
+    return code_[index].op == Op::jal && code_[index].rd == reg::kDiscard &&
+           is_priced_alu(Value(index) - 1);
   }
 
   void fuse_double_word(size_t low) {
@@ -127,16 +154,19 @@ class Block {
     }
   }
 
-  /// A carry is `sum < addend`, and a borrow is `a < b` beside `a - b`.
+  /// A carry is `sum < addend`.
+  bool is_carry(Operands compared) const {
+    return (is(compared.first, Op::add) || is(compared.first, Op::addi)) &&
+           operands_[compared.first].has(compared.second);
+  }
+
+  /// A borrow is `a < b` beside `a - b`.
   void fuse_carry(size_t index) {
     const Operands compared = operands_[index];
-    const bool is_carry =
-        compared.first >= 0 && operands_[compared.first].has(compared.second) &&
-        (code_[compared.first].op == Op::add || code_[compared.first].op == Op::addi);
     const auto subtracts = [&](const Instruction& other, Operands operands) {
       return other.op == Op::sub && operands.same_as(compared);
     };
-    if (!only_feeds_sums(index) || !(is_carry || contains(subtracts))) {
+    if (!only_feeds_sums(index) || !(is_carry(compared) || contains(subtracts))) {
       return;
     }
     code_[index].slots = 0;
@@ -168,12 +198,25 @@ class Block {
     }
   }
 
-  void price_byte_product(size_t index) {
+  void price_product(size_t index) {
     Instruction& product = code_[index];
-    if (facts_[index].is_byte(product.rs1) && facts_[index].is_byte(product.rs2)) {
+    const OperandFacts& facts = facts_[index];
+    if (facts.is_byte(product.rs1) && facts.is_byte(product.rs2)) {
       product.op = Op::mul_flat;
       product.slots = 1;
+    } else if (facts.is_half(product.rs1) && facts.is_half(product.rs2)) {
+      product.op = Op::mul_halves;
+    } else {
+      product.slots = argument_moves(index);
     }
+  }
+
+  /// A routine has its operands in two fixed registers. One that was not made just for it has to be
+  /// moved there.
+  uint32_t argument_moves(size_t index) const {
+    const auto moves = [&](Value value) { return value < 0 || users_[value].size() > 1 ? 1U : 0U; };
+    const auto [first, second] = operands_[index];
+    return first == second ? 1 : moves(first) + moves(second);
   }
 
   std::span<Instruction> code_;

@@ -58,6 +58,46 @@ constexpr ByFunct3 kAlternates{Op::sub, kNone, kNone, kNone, kNone, Op::sra, kNo
 constexpr ByFunct3 kMultiplies{Op::mul, Op::mulh, Op::mulhsu, Op::mulhu,
                                Op::div, Op::divu, Op::rem,    Op::remu};
 
+/// An instruction of Zbb is the words that are `match` under `mask`.
+struct BitEncoding {
+  BitOperation operation;
+  uint32_t match;
+  uint32_t mask;
+};
+
+constexpr uint32_t kTwoOperands = 0xFE00'707F;
+constexpr uint32_t kOneOperand = 0xFFF0'707F;
+constexpr std::array<BitEncoding, 17> kZbb{{
+    {BitOperation::andn, 0x4000'7033, kTwoOperands},
+    {BitOperation::orn, 0x4000'6033, kTwoOperands},
+    {BitOperation::xnor, 0x4000'4033, kTwoOperands},
+    {BitOperation::min, 0x0A00'4033, kTwoOperands},
+    {BitOperation::minu, 0x0A00'5033, kTwoOperands},
+    {BitOperation::max, 0x0A00'6033, kTwoOperands},
+    {BitOperation::maxu, 0x0A00'7033, kTwoOperands},
+    {BitOperation::rol, 0x6000'1033, kTwoOperands},
+    {BitOperation::ror, 0x6000'5033, kTwoOperands},
+    {BitOperation::ror, 0x6000'5013, kTwoOperands},
+    {BitOperation::clz, 0x6000'1013, kOneOperand},
+    {BitOperation::ctz, 0x6010'1013, kOneOperand},
+    {BitOperation::cpop, 0x6020'1013, kOneOperand},
+    {BitOperation::sext_b, 0x6040'1013, kOneOperand},
+    {BitOperation::sext_h, 0x6050'1013, kOneOperand},
+    {BitOperation::zext_h, 0x0800'4033, kOneOperand},
+    {BitOperation::rev8, 0x6980'5013, kOneOperand},
+}};
+
+Instruction decode_bits(Word word, BitOperation operation) {
+  const bool has_immediate = word.bits(0, 7) == alu_immediate;
+  return {Op::bits,
+          word.rd(),
+          word.rs1(),
+          has_immediate ? reg::kZero : word.rs2(),
+          has_immediate ? word.rs2() : 0U,
+          costs::bit_operation(operation),
+          operation};
+}
+
 Instruction decode_alu_immediate(Word word) {
   Instruction result{kImmediates[word.funct3()], word.rd(), word.rs1(), 0, word.i_immediate()};
   if (result.op == Op::slli || result.op == Op::srli) {
@@ -111,6 +151,8 @@ Instruction decode_custom(Word word) {
   } else if (word.funct3() == PIM_GROUP_ROUTINE && member < kRoutineSlots.size()) {
     result.op = Op::routine;
     result.slots = kRoutineSlots[member] - (member == PIM_ROUTINE_TASKLET_ID ? 0 : kCallAndReturn);
+  } else if (word.funct3() == PIM_GROUP_BUILT_IN && member <= PIM_BUILT_IN_CMPB4) {
+    result = decode_bits(word, BitOperation(member));
   }
   return result;
 }
@@ -122,6 +164,11 @@ Instruction decode(uint32_t raw, uint32_t index, uint32_t length) {
   const auto target = [&](uint32_t offset) {
     return offset % 4 == 0 ? std::min((index * 4 + offset) / 4, length) : length;
   };
+  for (const auto& [operation, match, mask] : kZbb) {
+    if ((raw & mask) == match) {
+      return decode_bits(word, operation);
+    }
+  }
   switch (word.bits(0, 7)) {
     case load_upper:
       return {Op::lui, word.rd(), 0, 0, word.u_immediate()};

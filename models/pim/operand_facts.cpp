@@ -1,26 +1,38 @@
 #include "models/pim/operand_facts.h"
 
+#include <bit>
+
 namespace edgevp::pim {
 namespace {
 
 constexpr uint64_t kCalleeSaved = 0x0FFC'0301;  // x0, s0-s1, s2-s11
 
-bool yields_byte(const Instruction& instruction, const OperandFacts& before) {
+/// How many bits hold the instruction's result, signed or unsigned.
+int result_bits(const Instruction& instruction, const OperandFacts& before) {
   const auto immediate = int32_t(instruction.immediate);
   switch (instruction.op) {
     case Op::lb:
     case Op::lbu:
-      return true;
+      return 8;
+    case Op::lh:
+    case Op::lhu:
+      return 16;
     case Op::andi:
-      return instruction.immediate <= UINT8_MAX;
+      return int(std::bit_width(instruction.immediate));
     case Op::srli:
     case Op::srai:
-      return immediate >= 24;
+      return 32 - immediate;
     case Op::addi:
-      return instruction.rs1 == reg::kZero ? immediate >= INT8_MIN && immediate <= UINT8_MAX
-                                           : immediate == 0 && before.is_byte(instruction.rs1);
+      if (instruction.rs1 == reg::kZero) {
+        return immediate >= INT8_MIN && immediate <= UINT8_MAX ? 8 : 16;
+      }
+      return immediate != 0 || !before.is_half(instruction.rs1) ? 32
+             : before.is_byte(instruction.rs1)                  ? 8
+                                                                : 16;
     default:
-      return false;
+      return instruction.is(BitOperation::sext_b)                                           ? 8
+             : instruction.is(BitOperation::sext_h) || instruction.is(BitOperation::zext_h) ? 16
+                                                                                            : 32;
   }
 }
 
@@ -40,14 +52,19 @@ bool yields_constant(std::span<const Instruction> code, size_t index) {
 
 OperandFacts facts_after(std::span<const Instruction> code, size_t index, OperandFacts facts) {
   const Instruction& instruction = code[index];
+  if (instruction.is_dma()) {
+    return facts;
+  }
   if (instruction.is_jump() && instruction.rd != reg::kDiscard) {
-    return {facts.bytes & kCalleeSaved, facts.constants & kCalleeSaved};
+    return {facts.bytes & kCalleeSaved, facts.constants & kCalleeSaved,
+            facts.halves & kCalleeSaved};
   }
   const auto assign = [&](uint64_t set, bool member) {
     return (set & ~(uint64_t{1} << instruction.rd)) | uint64_t{member} << instruction.rd;
   };
-  return {assign(facts.bytes, yields_byte(instruction, facts)),
-          assign(facts.constants, yields_constant(code, index))};
+  const int bits = result_bits(instruction, facts);
+  return {assign(facts.bytes, bits <= 8), assign(facts.constants, yields_constant(code, index)),
+          assign(facts.halves, bits <= 16)};
 }
 
 }  // namespace
@@ -61,7 +78,8 @@ std::vector<OperandFacts> find_operand_facts(std::span<const Instruction> code) 
       return;
     }
     if (reached[to]) {
-      incoming = {incoming.bytes & facts[to].bytes, incoming.constants & facts[to].constants};
+      incoming = {incoming.bytes & facts[to].bytes, incoming.constants & facts[to].constants,
+                  incoming.halves & facts[to].halves};
     }
     if (!reached[to] || incoming != facts[to]) {
       reached[to] = true;

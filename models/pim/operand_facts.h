@@ -13,8 +13,10 @@ namespace edgevp::pim {
 struct OperandFacts {
   uint64_t bytes = 1;      ///< The value fits in 8 bits, signed or unsigned.
   uint64_t constants = 1;  ///< The value does not depend on any input.
+  uint64_t halves = 1;     ///< The value fits in 16 bits.
 
   bool is_byte(uint8_t number) const { return (bytes >> number & 1) != 0; }
+  bool is_half(uint8_t number) const { return (halves >> number & 1) != 0; }
   bool is_constant(uint8_t number) const { return (constants >> number & 1) != 0; }
   bool operator==(const OperandFacts&) const = default;
 };

@@ -12,7 +12,7 @@ void Pipeline::issue(uint32_t tasklet, uint32_t slots) {
 }
 
 void Pipeline::transfer(uint32_t tasklet, uint32_t cycles) {
-  dma_free_cycle_ = std::max(dma_free_cycle_, cycle_) + cycles;
+  dma_free_cycle_ = std::max(dma_free_cycle_, cycle_ + dma_lead_) + cycles;
   transfers_[transfers_started_++ % transfers_.size()] = {tasklet, dma_free_cycle_};
 }
 

@@ -15,7 +15,8 @@ namespace edgevp::pim {
 
 class Pipeline {
  public:
-  explicit Pipeline(uint32_t depth) : depth_(depth) {}
+  /// A request takes `dma_lead` cycles to reach the DMA engine, which works on others meanwhile.
+  explicit Pipeline(uint32_t depth, uint32_t dma_lead = 0) : depth_(depth), dma_lead_(dma_lead) {}
 
   /// The tasklet issues `slots` instructions, and then needs attention.
   void issue(uint32_t tasklet, uint32_t slots);
@@ -46,6 +47,7 @@ class Pipeline {
   uint64_t round_cycles() const;
 
   uint32_t depth_;
+  uint32_t dma_lead_;
   uint64_t cycle_ = 0;
   uint64_t round_ = 0;
   uint64_t slots_issued_ = 0;

@@ -157,9 +157,9 @@ Tasklet::run(std::span<const Instruction> code, Wram& wram, uint32_t quantum) {
 
   // clang-format off
   static const void* const kHandlers[] = {  // In the order of Op.
-      &&add, &&sub, &&sll, &&slt, &&sltu, &&bit_xor, &&srl, &&sra, &&bit_or, &&bit_and,
+      &&add, &&sub, &&sll, &&slt, &&sltu, &&bit_xor, &&srl, &&sra, &&bit_or, &&bit_and, &&bits,
       &&addi, &&slli, &&slti, &&sltiu, &&xori, &&srli, &&srai, &&ori, &&andi, &&lui,
-      &&mul, &&mulh, &&mulhsu, &&mulhu, &&divide, &&divide, &&divide, &&divide, &&mul_flat,
+      &&mul, &&mulh, &&mulhsu, &&mulhu, &&divide, &&divide, &&divide, &&divide, &&mul_flat, &&mul_halves,
       &&lb, &&lh, &&lw, &&lbu, &&lhu, &&sb, &&sh, &&sw,
       &&beq, &&bne, &&blt, &&bge, &&bltu, &&bgeu, &&jal, &&jalr,
       &&add_to_stack, &&sub_to_stack, &&routine, &&service, &&illegal};
@@ -176,6 +176,7 @@ Tasklet::run(std::span<const Instruction> code, Wram& wram, uint32_t quantum) {
   sra:      result() = int32_t(a()) >> (b() & 31); NEXT;
   bit_or:   result() = a() | b(); NEXT;
   bit_and:  result() = a() & b(); NEXT;
+  bits:     result() = apply(in->bit_operation, a(), b() + imm()); NEXT;
   addi:     result() = a() + imm(); NEXT;
   slli:     result() = a() << imm(); NEXT;
   slti:     result() = int32_t(a()) < int32_t(imm()); NEXT;
@@ -188,6 +189,7 @@ Tasklet::run(std::span<const Instruction> code, Wram& wram, uint32_t quantum) {
   lui:      result() = imm(); NEXT;
   mul:      done.slots += costs::multiply(a(), b()); result() = a() * b(); NEXT;
   mul_flat: result() = a() * b(); NEXT;
+  mul_halves: done.slots += costs::multiply_halves(a(), b()); result() = a() * b(); NEXT;
   mulh:     result() = (int64_t{int32_t(a())} * int32_t(b())) >> 32; NEXT;
   mulhsu:   result() = (int64_t{int32_t(a())} * b()) >> 32; NEXT;
   mulhu:    result() = (uint64_t{a()} * b()) >> 32; NEXT;

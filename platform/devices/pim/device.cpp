@@ -55,6 +55,8 @@ class Pim final : public Subsystem {
  private:
   static constexpr uint8_t kInitiatorId = 3;
   static constexpr const char* kPaper = "Gomez-Luna et al., arXiv:2105.03814";
+  static constexpr const char* kDmaRates =
+      "the rates of 8- and 1,024-byte DMAs in arXiv:2105.03814 (quoted from memory)";
   static constexpr const char* kMeasurements = "uPIMulator's hardware measurements";
 
   static void declare_bank(Parameters& parameters, pim::Bank::Config& bank) {
@@ -74,6 +76,12 @@ class Pim final : public Subsystem {
     parameters.count("pim.dma_bytes_per_cycle", bank.dma_bytes_per_cycle,
                      recalled("The width of a bank's DMA engine", kPaper), {1, PIM_DMA_MAX_BYTES},
                      Better::more);
+    parameters.count("pim.dma_overlap", bank.dma_overlap,
+                     fitted("Cycles of a set-up that overlap other transfers", kDmaRates), {0, 1e5},
+                     Better::more);
+    parameters.real("pim.mram_stall_share", bank.mram_stall_share,
+                    fitted("Share of the DMA engine's time in which MRAM stalls it", kDmaRates),
+                    {0, 0.5});
     parameters.flag("pim.strict_dma", bank.strict_dma,
                     setting("A misaligned or empty DMA is a fault, and not only a warning"));
   }

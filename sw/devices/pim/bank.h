@@ -1,5 +1,6 @@
 // What a PIM bank looks like to the kernel that runs on it: its address space, and the instructions
-// that it has beyond RV32IM. Macros, because C, assembly and the linker script read this too.
+// that it has beyond RV32IM and Zbb. Macros, because C, assembly and the linker script read this
+// too.
 #pragma once
 
 #define PIM_KERNEL_FORMAT 1  // Every kernel holds this number in the symbol __kernel_format.
@@ -23,6 +24,7 @@
 #define PIM_OPCODE 0x0B
 #define PIM_GROUP_SERVICE 0
 #define PIM_GROUP_ROUTINE 1
+#define PIM_GROUP_BUILT_IN 2
 
 // Services act on what tasklets share, at the cycle in which they issue.
 #define PIM_SERVICE_BOOT 0           // Starts tasklet rs1 at the entry point.
@@ -54,6 +56,21 @@
 #define PIM_ROUTINE_REM_I64 10
 #define PIM_ROUTINE_DIV_U64 11
 #define PIM_ROUTINE_REM_U64 12
+
+// Built-ins are the DPU's instructions that RISC-V lacks: rd = f(rs1, rs2).
+#define PIM_BYTE_UL 0  // The low byte, unsigned.
+#define PIM_BYTE_UH 1  // The second byte, unsigned.
+#define PIM_BYTE_SL 2  // The same two, signed.
+#define PIM_BYTE_SH 3
+#define PIM_BUILT_IN_MUL(first, second) (4 * (first) + (second))  // A byte of each operand.
+#define PIM_BUILT_IN_NAND 16
+#define PIM_BUILT_IN_NOR 17
+#define PIM_BUILT_IN_LSL1 18  // Shifts ones in.
+#define PIM_BUILT_IN_LSR1 19
+#define PIM_BUILT_IN_LSLX 20  // The bits that the shift would lose.
+#define PIM_BUILT_IN_LSRX 21
+#define PIM_BUILT_IN_CLO 22    // Counts leading ones.
+#define PIM_BUILT_IN_CMPB4 23  // 1 in each byte in which the operands are equal.
 
 #define PIM_COUNT_SAME 0
 #define PIM_COUNT_CYCLES 1

@@ -128,7 +128,7 @@ TEST_F(ControllerTest, ALaunchRunsInTheBackgroundAndEndsWithAnInterrupt) {
 
     await_interrupt();
     select(2, 2);
-    EXPECT_NEAR(to_seconds(now() - start), 150e-6 + core_.read32(regs::kCycles) / 350e6, 1e-6);
+    EXPECT_NEAR(to_seconds(now() - start), 100e-6 + core_.read32(regs::kCycles) / 350e6, 1e-6);
     EXPECT_EQ(core_.read32(regs::kRunning), 0);
     EXPECT_EQ(core_.read32(regs::kFaulted), 2);
     EXPECT_EQ(core_.read32(regs::kFault), uint32_t(regs::Fault::halt));

@@ -24,8 +24,8 @@ KernelFile build_kernel(const std::filesystem::path& source, std::vector<std::st
 
 KernelFile build_kernel_text(const std::string& text, std::vector<std::string> flags) {
   for (const char* header :
-       {"alloc.h", "assert.h", "barrier.h", "defs.h", "errno.h", "handshake.h", "mram.h",
-        "mutex_pool.h", "perfcounter.h", "sem.h", "seqread.h", "stdio.h"}) {
+       {"alloc.h", "assert.h", "barrier.h", "built_ins.h", "defs.h", "errno.h", "handshake.h",
+        "mram_unaligned.h", "mutex_pool.h", "perfcounter.h", "sem.h", "seqread.h", "stdio.h"}) {
     flags.insert(flags.end(), {"-include", header});
   }
   const test::TempDir folder;

@@ -34,6 +34,34 @@ TEST(Hardware, ThroughputSaturatesAtElevenTasklets) {
   EXPECT_NEAR(rate(24) / saturated, 1, 0.01);
 }
 
+// Hardware's times are for 2,621,440 elements, from logs of PrIM's VA in the repository
+// 852866031/prim-benchmarks-insight. The vendor's compiler makes 10 instructions of such a loop.
+TEST(Hardware, VectorAdditionAgainstTasklets) {
+  constexpr uint32_t kFraction = 8;
+  for (const auto& [tasklets, milliseconds] : {std::pair{1, 884.7}, {8, 114.6}, {16, 76.4}}) {
+    KernelRunner runner(build_kernel_text(R"(
+      __host uint32_t bytes;
+      static void add(int32_t* to, int32_t* from, uint32_t n) { for (uint32_t i = 0; i < n; ++i) to[i] += from[i]; }
+      int main(void) {
+        __mram_ptr char* const heap = DPU_MRAM_HEAP_POINTER;
+        int32_t *sum = mem_alloc(1024), *term = mem_alloc(1024);
+        const uint32_t all = bytes;
+        for (uint32_t at = me() << 10; at < all; at += 1024 * NR_TASKLETS) {
+          const uint32_t part = at + 1024 >= all ? all - at : 1024;
+          mram_read(heap + at, sum, part), mram_read(heap + all + at, term, part);
+          add(sum, term, part / 4);
+          mram_write(sum, heap + at, part);
+        }
+      })",
+                                          {fmt::format("-DNR_TASKLETS={}", tasklets)}));
+    runner.write("bytes", std::vector<uint32_t>{4 * 2'621'440 / kFraction});
+    ASSERT_EQ(runner.run(), "");
+    EXPECT_NEAR(launch_milliseconds(kFraction * runner.bank.counters().cycles) / milliseconds, 1,
+                0.03)
+        << tasklets << " tasklets";
+  }
+}
+
 TEST(Hardware, ReferenceKernel) {
   const auto source = reference_kernel_source();
   if (!source) {
@@ -87,15 +115,23 @@ TEST(Slots, AProductCostsByItsOperandsType) {
            loop_slots(type, "n", "c[i] = a[i] ^ b[i]");
   };
   EXPECT_NEAR(product("int32_t"), 8 - 1, 0.1);
+  EXPECT_NEAR(product("int16_t"), 0, 0.1);
   EXPECT_NEAR(product("int64_t"), costs::kMultiply64, 1);
   EXPECT_NEAR(loop_slots("int8_t", "n", "small += a[i] * b[i]"),
               loop_slots("int8_t", "n", "small += a[i] - b[i]"), 0.1);
+}
+
+TEST(Slots, ABuiltInTakesOne) {
+  EXPECT_NEAR(loop_slots("int32_t", "n", "__builtin_mul_sl_uh_rrr(c[i], a[i], b[i])"),
+              loop_slots("int32_t", "n", "c[i] = a[i] ^ b[i]"), 0.1);
 }
 
 TEST(Slots, MultiplyAndDivideDependOnTheirOperands) {
   EXPECT_EQ(costs::multiply(0, 123456), 8);
   EXPECT_EQ(costs::multiply(1000, 255), 15);
   EXPECT_EQ(costs::multiply(-3, -5), 39);
+  EXPECT_EQ(costs::multiply_halves(255, 255), 1);
+  EXPECT_EQ(costs::multiply_halves(256, 1), 7);
   EXPECT_EQ(costs::divide_unsigned(3, 1000), 6);
   EXPECT_EQ(costs::divide_unsigned(1000, 3), 17);
   EXPECT_EQ(costs::divide_signed(1000, 3), 24);
@@ -127,6 +163,16 @@ TEST(Pipeline, TransfersQueueWhileOthersIssue) {
   EXPECT_EQ(pipeline.advance(), std::nullopt);
 }
 
+TEST(Pipeline, ARequestTravelsWhileTheEngineServesAnother) {
+  Pipeline pipeline(11, 30);
+  pipeline.transfer(0, 100);
+  pipeline.transfer(1, 100);
+  for (const uint64_t cycle : {130, 230}) {
+    pipeline.advance();
+    EXPECT_EQ(pipeline.cycle(), cycle);
+  }
+}
+
 TEST(Pipeline, SpinningTakesSlotsFromTheOthers) {
   Pipeline pipeline(11);
   pipeline.issue(0, 10);
@@ -137,17 +183,40 @@ TEST(Pipeline, SpinningTakesSlotsFromTheOthers) {
   EXPECT_EQ(pipeline.cycle(), 200);
 }
 
-TEST(Bank, DmaTakesSetupPlusHalfACycleForEachByte) {
+TEST(Bank, DmaSetupsOverlapAndDataDoesNot) {
+  const auto cycles = [](const char* tasklets, const Bank::Config& config) {
+    KernelRunner runner(build_kernel_text(R"(
+      __dma_aligned char block[2048];
+      int main(void) { for (int i = 0; i < 400 / NR_TASKLETS; ++i) {
+        mram_read(DPU_MRAM_HEAP_POINTER, block, 2048);
+        mram_write(block, DPU_MRAM_HEAP_POINTER, 512);
+      } })",
+                                          {tasklets}),
+                        config);
+    EXPECT_EQ(runner.run(), "");
+    EXPECT_EQ(runner.bank.counters().mram_bytes_read, 400 * 2048);
+    return double(runner.bank.counters().cycles) / 400;
+  };
+  constexpr double kAlone = 77 + 1024 + 61 + 256;
+  constexpr double kLoop = 5 * 11;
+  EXPECT_NEAR(cycles("-DNR_TASKLETS=1", {.dma_overlap = 30, .mram_stall_share = 0}),
+              kAlone + kLoop / 2, kLoop / 2);
+  EXPECT_NEAR(cycles("-DNR_TASKLETS=4", {.dma_overlap = 30, .mram_stall_share = 0}), kAlone - 60,
+              2);
+  EXPECT_NEAR(cycles("-DNR_TASKLETS=4", {.dma_overlap = 0, .mram_stall_share = 0.5}), 2 * kAlone,
+              2);
+}
+
+TEST(Bank, AContendedLockPassesOnWithinTheRound) {
   KernelRunner runner(build_kernel_text(R"(
-    __dma_aligned char block[2048];
-    int main(void) { for (int i = 0; i < 100; ++i) {
-      mram_read(DPU_MRAM_HEAP_POINTER, block, 2048);
-      mram_write(block, DPU_MRAM_HEAP_POINTER, 512);
+    MUTEX_INIT(lock);
+    int main(void) { for (int i = 0; i < 1000; ++i) {
+      mutex_lock(lock); __asm__ volatile("nop; nop; nop; nop; nop"); mutex_unlock(lock);
     } })",
-                                        {"-DNR_TASKLETS=4"}));
+                                        {"-DNR_TASKLETS=16"}));
   ASSERT_EQ(runner.run(), "");
-  EXPECT_NEAR(runner.bank.counters().cycles, 400 * (77 + 1024 + 61 + 256), 500);
-  EXPECT_EQ(runner.bank.counters().mram_bytes_read, 400 * 2048);
+  // Five instructions and the release, at 16 cycles each. The last tasklet hands on a round late.
+  EXPECT_NEAR(double(runner.bank.counters().cycles) / 16'000, 6 * 16 + 1, 0.5);
 }
 
 TEST(Bank, CuttingARunIntoSlicesChangesNothing) {

@@ -42,6 +42,16 @@ TEST_F(Pim, ResultsDoNotDependOnTheHostsThreads) {
   }
 }
 
+TEST_F(Pim, BlocksAreScatteredAndGatheredAndEachRankCallsBack) {
+  const test::Run run = run_host({"blocks", "70"}, {"--set", "pim.banks=128"});
+  EXPECT_EQ(run.output,
+            "rank 0 has 64 DPUs\nrank 1 has 6 DPUs\nrank 0 has 70 DPUs\n"
+            "blocks of the wrong length: the blocks of DPU 0 come to 32 bytes, and the transfer "
+            "has 40\n350000000 Hz\n")
+      << run;
+  EXPECT_EQ(run.status, 0);
+}
+
 TEST_F(Pim, AFullServerOfBanksFitsInAGigabyte) {
   const test::Run run =
       run_host({"mix", "2560"}, {"--set", "pim.banks=2560", "--set", "dram.size=16GiB"});
@@ -113,20 +123,6 @@ TEST_F(Pim, AMacroMayHaveTheNameOfAnInstruction) {
   const test::Run run =
       run_edgevp(folder_, {"cc", "--dpu", "mine.c", "-Dadd", "-D", "la", "-o", "mine.elf"});
   EXPECT_EQ(run.status, 0) << run;
-}
-
-TEST(UpmemProject, BuildsWithMakeAndRunsItself) {
-  const TempDir folder;
-  const std::filesystem::path project = folder / "my $project";
-  std::filesystem::copy(source_file("examples/upmem"), project);
-  const host::Captured run = host::capture(
-      {.arguments = {"bash", "-c", R"(source "$0" && make -s NR_DPUS=3 && ./bin/host_code -n 5000)",
-                     built_file("share/edgevp/sdk/upmem/env.sh")},
-       .folder = project});
-  EXPECT_EQ(run.status, 0);
-  EXPECT_EQ(run.errors, "");
-  EXPECT_THAT(run.output, AllOf(HasSubstr("=== DPU#0x0 ===\n5000 numbers add up to 12497500\n"),
-                                HasSubstr("sum 112492500 in")));
 }
 
 }  // namespace

@@ -2,17 +2,17 @@
 # firmware.cmake, first `include(devices/pim/dpu/firmware.cmake)`.
 include_guard(GLOBAL)
 
-find_program(DPU_CLANG clang REQUIRED)
+find_program(DPU_CLANG clang-14 REQUIRED)
 find_program(DPU_AR riscv64-unknown-elf-ar REQUIRED)
 
 set(DPU_SDK ${SDK_DIR}/dpu)
 set(DPU_WARNINGS -Wall -Wextra -Wshadow $<$<BOOL:${EDGEVP_WERROR}>:-Werror>)
 sdk_files(dpu devices/pim/dpu/dpu-clang)
-sdk_files(dpu/lib devices/pim/dpu/start.S)
+sdk_files(dpu/lib devices/pim/dpu/start.S devices/pim/dpu/retarget.awk)
 sdk_files(dpu/include devices/pim/dpu/include/*.h)
 sdk_files(dpu/include/sw/devices/pim devices/pim/bank.h)
 edgevp_compat_headers(${DPU_SDK}/include sw/abi/pim_bank.h)
-file(GLOB DPU_SDK_SOURCES CONFIGURE_DEPENDS devices/pim/dpu/dpu-clang
+file(GLOB DPU_SDK_SOURCES CONFIGURE_DEPENDS devices/pim/dpu/dpu-clang devices/pim/dpu/retarget.awk
      devices/pim/dpu/start.S devices/pim/dpu/include/*.h devices/pim/bank.h)
 file(GLOB dpu_runtime_sources CONFIGURE_DEPENDS devices/pim/dpu/runtime/*)
 

@@ -36,6 +36,19 @@ _start:
   SERVICE(PIM_SERVICE_EXIT, x0, x0)
   .size _start, . - _start
 
+  .section .text.check_stack, "ax"
+  .weak check_stack
+  .type check_stack, @function
+check_stack:
+  .insn r PIM_OPCODE, PIM_GROUP_ROUTINE, PIM_ROUTINE_TASKLET_ID, t0, x0, x0
+  slli t0, t0, 2
+  la t1, stack_bounds
+  add t0, t0, t1
+  lw t1, 0(t0)
+  sub a0, sp, t1
+  ret
+  .size check_stack, . - check_stack
+
 // A size that no macro gave is still its own name, which the assembler does not know.
 .macro stack tasklet, bytes
   .if \tasklet < (NR_TASKLETS)

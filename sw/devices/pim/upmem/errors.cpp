@@ -57,8 +57,9 @@ const char* dpu_api_status_to_string(dpu_error_t error) {
       "invalid memory transfer",
       "different programs in one set",
       "DPU is in fault",
+      "blocks of the wrong length",
   };
-  static_assert(std::size(kNames) == DPU_ERR_DPU_FAULT + 1);
+  static_assert(std::size(kNames) == DPU_ERR_SG_LENGTH_MISMATCH + 1);
   return static_cast<unsigned>(error) < std::size(kNames) ? kNames[error] : "unknown error";
 }
 

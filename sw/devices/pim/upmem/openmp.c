@@ -17,6 +17,14 @@ void omp_set_num_threads(int threads) {
   (void)threads;
 }
 
+int omp_get_num_procs(void) {
+  return 1;
+}
+
+void omp_set_dynamic(int is_dynamic) {
+  (void)is_dynamic;
+}
+
 double omp_get_wtime(void) {
   struct timeval now;
   gettimeofday(&now, 0);

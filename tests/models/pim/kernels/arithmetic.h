@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-enum { kResultsPerPair = 64 };
+enum { kResultsPerPair = 80 };
 
 #define INTEGER_RESULTS(Signed, Unsigned, bits)                               \
   {                                                                           \
@@ -15,6 +15,12 @@ enum { kResultsPerPair = 64 };
     *out++ = sa >> (ub % (bits)), *out++ = (sa >> 5) ^ (ua >> 7) ^ (ua << 3); \
     *out++ = (sa < sb) + 2 * (ua < ub) + 4 * (sa < -7) + 8 * (ua < 1000);     \
     *out++ = sa / 7, *out++ = ua % 1000;                                      \
+    *out++ = sa < sb ? sa : sb, *out++ = sa > sb ? sa : sb;                   \
+    *out++ = ua < ub ? ua : ub, *out++ = ua > ub ? ua : ub;                   \
+    *out++ = ua << (ub % (bits)) | ua >> (-ub % (bits));                      \
+    *out++ = ua >> (ub % (bits)) | ua << (-ub % (bits));                      \
+    *out++ = (ua >> 9 | ua << ((bits)-9)) + (ua & ~ub) + 3 * (ub | ~ua);      \
+    *out++ = (sa & -4096) + (ub & 1) + 2 * (sa == -1) + 4 * (ua != 1U << 31); \
     if (ub != 0 && sb != -1) {                                                \
       *out++ = ua / ub, *out++ = (ua + 1) % ub;                               \
       *out++ = sa / sb, *out++ = (sa ^ 1) % sb;                               \
@@ -40,6 +46,10 @@ static inline void compute_results(uint64_t a, uint64_t b, uint64_t* out) {
   FLOAT_RESULTS(double, uint64_t)
   *out++ = (int64_t)(int32_t)a * (int32_t)b;
   *out++ = (int64_t)(int32_t)a * (int64_t)(uint32_t)b;
+  *out++ = (long)(int32_t)a * (int32_t)b >> 24;
+  *out++ = __builtin_popcountl(a), *out++ = __builtin_bswap64(a);
+  *out++ = __builtin_clzl(a | 1), *out++ = __builtin_ctzl(a | 1UL << 63);
+  *out++ = (int8_t)(a + b) + (int16_t)(a ^ b) + (uint16_t)(a - b);
 
   volatile int8_t signed_byte = (int8_t)a;
   volatile uint8_t byte = (uint8_t)b;
@@ -47,4 +57,5 @@ static inline void compute_results(uint64_t a, uint64_t b, uint64_t* out) {
   volatile uint16_t half = (uint16_t)b;
   *out++ = signed_byte * byte;
   *out++ = signed_half - half;
+  *out++ = signed_half * half;
 }

@@ -50,6 +50,50 @@ static void show(dpu_error_t error) {
   free(text);
 }
 
+// A DPU's blocks are a column of a table that has a row for each tasklet.
+static bool get_cell(struct sg_block_info* block, uint32_t column, uint32_t row, void* table) {
+  *block = (struct sg_block_info){(uint8_t*)((uint64_t*)table + row * set.count + column), 8};
+  return row < NR_TASKLETS;
+}
+
+static dpu_error_t report_rank(struct dpu_set_t rank, uint32_t index, void* name) {
+  bool done = false, fault = true;
+  DPU_ASSERT(dpu_status(rank, &done, &fault));
+  assert(done && !fault);
+  printf("%s %u has %u DPUs\n", (char*)name, index, rank.count);
+  return DPU_OK;
+}
+
+static void move_blocks(void) {
+  const char* heap = DPU_MRAM_HEAP_POINTER_NAME;
+  const uint32_t cells = NR_TASKLETS * set.count, bytes = 8 * NR_TASKLETS;
+  uint64_t *table = malloc(8 * cells), *copy = calloc(cells, 8);
+  for (uint32_t cell = 0; cell < cells; ++cell) {
+    table[cell] = 1000 + cell;
+  }
+  get_block_t out = {get_cell, table, 0}, back = {get_cell, copy, 0};
+  DPU_ASSERT(dpu_push_sg_xfer(set, DPU_XFER_TO_DPU, heap, 0, bytes, &out, DPU_SG_XFER_DEFAULT));
+  give(set, kMix, 50);
+  DPU_ASSERT(dpu_launch(set, DPU_ASYNCHRONOUS));
+  DPU_ASSERT(dpu_callback(set, report_rank, "rank", DPU_CALLBACK_ASYNC));
+  DPU_ASSERT(dpu_callback(set, report_rank, "rank", DPU_CALLBACK_SINGLE_CALL));
+  DPU_FOREACH(set, dpu, each) {
+    uint32_t last = 0;
+    DPU_ASSERT(dpu_copy_from(dpu, "results", 4 * (NR_TASKLETS - 1), &last, sizeof last));
+    assert(last == mix(table[cells - set.count + each], 50));
+  }
+
+  show(dpu_push_sg_xfer(set, DPU_XFER_FROM_DPU, heap, 0, bytes + 8, &back, DPU_SG_XFER_DEFAULT));
+  assert(copy[0] == 0);
+  DPU_ASSERT(dpu_push_sg_xfer(set, DPU_XFER_FROM_DPU, heap, 0, bytes + 8, &back,
+                              DPU_SG_XFER_DISABLE_LENGTH_CHECK));
+  assert(memcmp(table, copy, 8 * cells) == 0);
+
+  uint32_t hertz = 0;
+  DPU_ASSERT(dpu_copy_from(dpu, "CLOCKS_PER_SEC", 0, &hertz, sizeof hertz));
+  printf("%u Hz\n", hertz);
+}
+
 static void make_mistakes(void) {
   static uint64_t buffer[64];
   const char* heap = DPU_MRAM_HEAP_POINTER_NAME;
@@ -75,6 +119,8 @@ int main(int argc, char** argv) {
   DPU_ASSERT(dpu_load(set, "kernel.elf", NULL));
   if (strcmp(argv[1], "mix") == 0) {
     mix_everywhere();
+  } else if (strcmp(argv[1], "blocks") == 0) {
+    move_blocks();
   } else if (strcmp(argv[1], "mistakes") == 0) {
     make_mistakes();
   } else if (strcmp(argv[1], "divide") == 0) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <attributes.h>
+#include <buddy_alloc.h>
+#include <fsb_allocator.h>
 
 /// Returns memory aligned for DMA, or stops the bank with a fault if too little is left.
 void* mem_alloc(size_t bytes);

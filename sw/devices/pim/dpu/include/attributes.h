@@ -5,8 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// The C library defines __section, __aligned, __used and __noinline.
+// The C library defines __section, __aligned, __used, __noinline and __CONCAT.
 #include <sys/cdefs.h>
+
+#define __STR(text) __XSTRING(text)
+#define __weak __attribute__((weak))
+#define __NO_RETURN __attribute__((noreturn))
 
 /// Aligned for DMA.
 #define __dma_aligned __aligned(8)
@@ -14,6 +18,8 @@
 #define __keep __used __attribute__((retain))
 /// In WRAM, for the host to reach by name.
 #define __host __dma_aligned __keep
+/// On a DPU, at an address that fits an instruction.
+#define __lower_data(name) __keep
 
 /// Marks a pointer into MRAM. A load or store through one is a DMA of 8 bytes.
 #define __mram_ptr

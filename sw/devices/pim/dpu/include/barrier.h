@@ -15,6 +15,6 @@ typedef struct barrier_t {
 /// lock.
 #define BARRIER_INIT(name, tasklets)                                                        \
   _Static_assert((tasklets) > 0 && (tasklets) < 128, "a barrier is for 1 to 127 tasklets"); \
-  barrier_t name = {0xff, (tasklets), (tasklets), __RUNTIME_LOCK}
+  barrier_t name = {0xff, (tasklets), (tasklets), __RUNTIME_LOCK};
 
 void barrier_wait(barrier_t* barrier);

@@ -7,6 +7,7 @@
 #define NR_TASKLETS 1
 #endif
 #define NR_THREADS PIM_MAX_TASKLETS
+#define DPU_NR_THREADS PIM_MAX_TASKLETS
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
@@ -22,6 +23,9 @@ __bank_inline sysname_t me(void) {
           : __BANK_ENCODING(PIM_GROUP_ROUTINE, PIM_ROUTINE_TASKLET_ID));
   return id;
 }
+
+/// How many bytes of its stack the calling tasklet has left.
+int check_stack(void);
 
 /// Stops the whole bank with a fault.
 __attribute__((noreturn)) __bank_inline void halt(void) {

@@ -7,9 +7,9 @@
 typedef uint8_t* mutex_id_t;
 
 #define MUTEX_GET(name) name
-#define MUTEX_INIT(name)         \
-  ATOMIC_BIT_INIT(mutex_##name); \
-  const mutex_id_t name = &ATOMIC_BIT_GET(mutex_##name)
+#define MUTEX_INIT(name)                   \
+  ATOMIC_BIT_INIT(__CONCAT(mutex_, name)); \
+  const mutex_id_t name = &ATOMIC_BIT_GET(__CONCAT(mutex_, name))
 
 __bank_inline void mutex_lock(mutex_id_t mutex) {
   __bank_acquire((uintptr_t)mutex);

@@ -11,7 +11,7 @@ typedef struct sem_t {
 
 #define SEMAPHORE_INIT(name, units)                                                  \
   _Static_assert((units) >= 0 && (units) < 128, "a semaphore holds 0 to 127 units"); \
-  sem_t name = {0xff, (units), __RUNTIME_LOCK}
+  sem_t name = {0xff, (units), __RUNTIME_LOCK};
 
 void sem_take(sem_t* semaphore);
 void sem_give(sem_t* semaphore);

@@ -9,8 +9,7 @@ int __bank_printf(uint32_t wide, const char* format, ...);
 int puts(const char* text);
 int putchar(int character);
 
-/// `long` has 64 bits on a DPU and 32 here, so sizes come from the arguments, of which there may be
-/// 24, and not from the format.
+/// Sizes come from the arguments, of which there may be 24, and not from the format.
 // clang-format off
 #define printf(...) __bank_printf(__PRINTF_WIDE(__VA_ARGS__, \
     0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), __VA_ARGS__)
@@ -19,8 +18,9 @@ int putchar(int character);
      __WIDE6(m, n, o, p, q, r) << 12 | __WIDE6(s, t, u, v, w, x) << 18)
 #define __WIDE6(a, b, c, d, e, f) \
     (__WIDE(a) | __WIDE(b) << 1 | __WIDE(c) << 2 | __WIDE(d) << 3 | __WIDE(e) << 4 | __WIDE(f) << 5)
-#define __WIDE(value) _Generic((value), long long: 1U, unsigned long long: 1U, default: 0U)
+#define __WIDE(value) _Generic((value), \
+    long: 1U, unsigned long: 1U, long long: 1U, unsigned long long: 1U, default: 0U)
 // clang-format on
 
 /// The log's size is fixed.
-#define STDOUT_BUFFER_INIT(bytes) _Static_assert((bytes) > 0, "the log needs a size")
+#define STDOUT_BUFFER_INIT(bytes) _Static_assert((bytes) > 0, "the log needs a size");

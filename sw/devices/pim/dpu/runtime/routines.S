@@ -27,7 +27,7 @@ function __umoddi3, PIM_GROUP_ROUTINE, PIM_ROUTINE_REM_U64
 function perfcounter_get, PIM_GROUP_SERVICE, PIM_SERVICE_COUNTER_READ
 function perfcounter_config, PIM_GROUP_SERVICE, PIM_SERVICE_COUNTER_SET
 
-// The controller fills this in when it loads a kernel that uses it.
+// The controller fills this in when it loads a kernel. Hosts read it too.
   .section .data.CLOCKS_PER_SEC, "aw"
   .balign 4
   .weak CLOCKS_PER_SEC

@@ -89,7 +89,11 @@ __bank_inline int meet(sysname_t notifier, bool is_waiter) {
 }
 
 int handshake_wait_for(sysname_t notifier) {
-  return notifier < PIM_MAX_TASKLETS ? meet(notifier, true) : EINVAL;
+  const int error = notifier < PIM_MAX_TASKLETS ? meet(notifier, true) : EINVAL;
+  if (error != 0) {
+    errno = error;
+  }
+  return error;
 }
 
 void handshake_notify(void) {

@@ -26,6 +26,7 @@ typedef enum dpu_error_t {
   DPU_ERR_INVALID_MEMORY_TRANSFER,
   DPU_ERR_DIFFERENT_DPU_PROGRAMS,
   DPU_ERR_DPU_FAULT,
+  DPU_ERR_SG_LENGTH_MISMATCH,
 } dpu_error_t;
 
 /// The error's name.
@@ -118,6 +119,21 @@ dpu_error_t dpu_launch(struct dpu_set_t set, dpu_launch_policy_t policy);
 dpu_error_t dpu_status(struct dpu_set_t set, bool* done, bool* fault);
 dpu_error_t dpu_sync(struct dpu_set_t set);
 
+typedef unsigned dpu_callback_flags_t;
+enum {
+  DPU_CALLBACK_DEFAULT = 0,
+  DPU_CALLBACK_ASYNC = 1,
+  DPU_CALLBACK_NONBLOCKING = 2,
+  DPU_CALLBACK_SINGLE_CALL = 4,
+  DPU_CALLBACK_PARALLEL = 8,
+};
+
+/// Calls `callback(rank, its index, context)` as each rank stops, or with DPU_CALLBACK_SINGLE_CALL
+/// once for the whole set. There are no threads: all calls have ended when this returns.
+dpu_error_t dpu_callback(struct dpu_set_t set,
+                         dpu_error_t (*callback)(struct dpu_set_t, uint32_t, void*), void* context,
+                         dpu_callback_flags_t flags);
+
 // Transfers. Each waits for its DPUs to stop, and has ended when it returns, DPU_XFER_ASYNC or not.
 
 #define DPU_MRAM_HEAP_POINTER_NAME "__sys_used_mram_end"
@@ -125,7 +141,7 @@ dpu_error_t dpu_sync(struct dpu_set_t set);
 typedef enum dpu_xfer_t { DPU_XFER_TO_DPU, DPU_XFER_FROM_DPU } dpu_xfer_t;
 
 typedef unsigned dpu_xfer_flags_t;
-enum { DPU_XFER_DEFAULT = 0, DPU_XFER_NO_RESET = 1, DPU_XFER_ASYNC = 2 };
+enum { DPU_XFER_DEFAULT = 0, DPU_XFER_NO_RESET = 1, DPU_XFER_ASYNC = 2, DPU_XFER_PARALLEL = 4 };
 
 /// Notes a buffer for the next push; null leaves the DPUs out of it.
 dpu_error_t dpu_prepare_xfer(struct dpu_set_t set, void* buffer);
@@ -150,6 +166,35 @@ dpu_error_t dpu_copy_to_symbol(struct dpu_set_t set, struct dpu_symbol_t symbol,
                                const void* from, size_t bytes);
 dpu_error_t dpu_copy_from_symbol(struct dpu_set_t set, struct dpu_symbol_t symbol, uint32_t offset,
                                  void* to, size_t bytes);
+
+// Scatter-gather transfers: each DPU's bytes are any number of blocks of the host's memory.
+
+struct sg_block_info {
+  uint8_t* addr;
+  uint32_t length;
+};
+
+/// Gives the block with that index of the DPU with that index, or returns false after its last.
+typedef bool (*get_block_func_t)(struct sg_block_info* block, uint32_t dpu, uint32_t index,
+                                 void* args);
+
+typedef struct get_block_t {
+  get_block_func_t f;
+  void* args;
+  size_t args_size;
+} get_block_t;
+
+typedef unsigned dpu_sg_xfer_flags_t;
+enum { DPU_SG_XFER_DEFAULT = 0, DPU_SG_XFER_ASYNC = 2, DPU_SG_XFER_DISABLE_LENGTH_CHECK = 4 };
+
+/// A DPU's blocks must come to `bytes`. Without the check they may be shorter, and it is sent
+/// zeros.
+dpu_error_t dpu_push_sg_xfer(struct dpu_set_t set, dpu_xfer_t direction, const char* name,
+                             uint32_t offset, size_t bytes, get_block_t* blocks,
+                             dpu_sg_xfer_flags_t flags);
+dpu_error_t dpu_push_sg_xfer_symbol(struct dpu_set_t set, dpu_xfer_t direction,
+                                    struct dpu_symbol_t symbol, uint32_t offset, size_t bytes,
+                                    get_block_t* blocks, dpu_sg_xfer_flags_t flags);
 
 /// Writes what one DPU printed in its last launch; the first puts a heading above it.
 dpu_error_t dpu_log_read(struct dpu_set_t set, FILE* stream);

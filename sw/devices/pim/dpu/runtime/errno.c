@@ -1,0 +1,3 @@
+#include <errno.h>
+
+int __errno_of[PIM_MAX_TASKLETS];
