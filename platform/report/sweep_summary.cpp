@@ -31,6 +31,7 @@ std::string effect_table(const results::Result& result) {
                result.firmware.empty() ? "mean time a sample, by value" : "mean time, by value"});
   for (const results::Effect& effect : result.effects) {
     std::vector<std::string> values;
+    values.reserve(effect.values.size());
     for (const auto& value : effect.values) {
       values.push_back(
           fmt::format("{}: {}", value.value, host::show_seconds(value.mean_sample_seconds)));

@@ -109,9 +109,11 @@ Json encode(const Value& value) {
     value.fields([&json]<typename Member>(std::string_view key, const Member& member) {
       if constexpr (std::is_same_v<Member, Sections>) {
         json.update(member.json);
-      } else if (Json item = encode(member); KindOf<Member, Sparse>
-                                                 ? !item.empty() && item != ""
-                                                 : KindOf<Member, Nullable> || !item.is_null()) {
+      } else if constexpr (KindOf<Member, Sparse>) {
+        if (!member.empty()) {
+          json[std::string(key)] = encode(member);
+        }
+      } else if (Json item = encode(member); KindOf<Member, Nullable> || !item.is_null()) {
         json[std::string(key)] = std::move(item);
       }
     });
