@@ -20,6 +20,13 @@ seed cfg < <(printf '%s\n' Title '[net]' inputs=4 policy=steps steps=1,2 'scales
 seed weights < <(printf '\0\0\0\0\0\2\0\0\0' && head -c 48 /dev/zero)
 seed weights < <(printf '\1\0\0\0\0\1\0\0\0' && head -c 56 /dev/zero)
 
+# The small models of the tests of gradients, each of which follows its length.
+gunzip <"$examples/../tests/onnx/gradients.gz" >"$folder/seed.models"
+while size=$(head -c 4 | od -An -tu4) && [[ $size ]]; do
+  head -c "$((size))" >"$folder/seed.onnx"
+  seed onnx <"$folder/seed.onnx"
+done <"$folder/seed.models"
+
 program='.global _start; _start: nop; .type _Z1fi, %function; _Z1fi: nop; .data; .word 1'
 for compiler in aarch64-linux-gnu-gcc 'riscv64-unknown-elf-gcc -march=rv32im -mabi=ilp32'; do
   $compiler -nostdlib -static -Wl,-n,--no-warn-rwx-segments -x assembler - -o "$folder/seed.elf" <<<"$program"

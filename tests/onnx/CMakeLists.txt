@@ -1,1 +1,1 @@
-edgevp_test(onnx_tests LINK edgevp::onnx edgevp_nn_host onnx_proto)
+edgevp_test(onnx_tests LINK edgevp::onnx edgevp_nn_host onnx)

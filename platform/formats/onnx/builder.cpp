@@ -15,8 +15,9 @@ namespace edgevp::formats::importer {
 using plan::LayerKind;
 
 void Builder::spend(int64_t numbers) {
-  if ((budget_ -= numbers) < 0) {
-    throw InputError("the model's constants exceed the limit of their size");
+  if ((spent_ += numbers) > budget_) {
+    throw InputError("the model's constants need more than {} numbers, the limit for its size",
+                     budget_);
   }
 }
 
@@ -192,6 +193,22 @@ Value Builder::in_layer(Value value) {
 }
 
 void Builder::store(Value& value, const Pieces& order) {
+  size_t runs = 0;
+  for (size_t index = 0; index < order.size(); ++index) {
+    runs += index == 0 || order[index - 1]->step != order[index]->step * order[index]->extent;
+  }
+  // A walk has too few loops for some orders. Two pieces at a time cut the rest into three at most.
+  for (size_t placed = 0; runs > plan::kMaxRank && placed < order.size(); placed += 2) {
+    Pieces stage(order.begin(), order.end() - placed);
+    std::erase_if(stage, [](const Piece* piece) { return piece->step == 0; });
+    sort_slowest_first(stage);
+    stage.insert(stage.end(), order.end() - placed, order.end());
+    store_at_once(value, stage);
+  }
+  store_at_once(value, order);
+}
+
+void Builder::store_at_once(Value& value, const Pieces& order) {
   std::vector<Loop> loops(order.size());
   int64_t size = 1;
   bool is_in_place = value.start == 0;
@@ -220,6 +237,15 @@ Value Builder::in_order(Value value) {
     std::ranges::transform(value.axes, value.axes.begin(), merged);
   }
   return value;
+}
+
+Value Builder::simplified(const Value& value) {
+  Value plain = value;
+  for (Axis& axis : plain.axes) {
+    const auto repeats = [](Piece piece) { return piece.step == 0 && !piece.is_batch; };
+    axis = std::ranges::all_of(axis, repeats) ? Axis{} : axis;
+  }
+  return expanded(in_order(plain), value.dims());
 }
 
 Value Builder::packed(Value value) {
@@ -276,14 +302,8 @@ Value Builder::add(Draft draft, const Slab& slab, const Dims& dims) {
 void Builder::align(std::span<Value* const> values, const AxisList& axes) {
   const auto cut = [&](size_t axis) { return cut_alike(values, axis); };
   if (!std::ranges::all_of(axes, cut)) {
-    // A repeat of one value fits any pieces, and may have to stand for the batch.
     for (Value* value : values) {
-      Value plain = *value;
-      for (Axis& axis : plain.axes) {
-        axis = merged(axis);
-        axis = axis.size() == 1 && axis[0].step == 0 && !axis[0].is_batch ? Axis{} : axis;
-      }
-      *value = expanded(in_order(plain), value->dims());
+      *value = simplified(*value);
     }
     if (!std::ranges::all_of(axes, cut)) {
       throw MixesSamples{};

@@ -104,6 +104,9 @@ class Builder {
   Value in_layer(Value value);
   /// Makes the value a layer's whole output, with these of its pieces in this order.
   void store(Value& value, const Pieces& order);
+  void store_at_once(Value& value, const Pieces& order);
+  /// As `in_order`, but an axis that only repeats stays so: it may yet stand for the batch.
+  Value simplified(const Value& value);
   /// Gives these axes the same pieces in all the values, and the batch the same place.
   void align(std::span<Value* const> values, const AxisList& axes);
   /// The value that has the most to say about the order in memory of a result.
@@ -115,6 +118,7 @@ class Builder {
 
   int64_t input_size_;
   int64_t budget_;
+  int64_t spent_ = 0;
   const Unshareable& unshareable_;
 };
 

@@ -72,6 +72,11 @@ Value Builder::combine(plan::Operation operation, const Value& first, const Valu
 Value Builder::elementwise(plan::Operation operation, Value first, Value second) {
   const std::array operands{&first, &second};
   align(operands, axis_range(0, first.rank()));
+  if (pieces_of(first).size() > plan::kMaxRank) {
+    first = simplified(first);
+    second = simplified(second);
+    align(operands, axis_range(0, first.rank()));
+  }
   Value result = *operands[leader(operands)];
   const std::array pieces{pieces_of(first), pieces_of(second), pieces_of(result)};
   Pieces order = pieces[2];
@@ -143,21 +148,22 @@ std::optional<Value> Builder::connected(const Value& value, const Value& matrix)
 Value Builder::matmul(Value first, Value second, double factor) {
   const size_t columns = first.rank() - 1;
   const size_t rows = columns - 1;
-  const auto prepare = [this](Value& value, size_t depth) {
-    require_one_sample(value, {depth});
-    value = in_layer(value);
-    if (merged(value.axes[depth]).size() > 1) {
-      value = slab(value, {depth}, Need::in_order).value;
+  require_one_sample(first, {columns});
+  require_one_sample(second, {rows});
+  // A walk has one loop for each side of the matrices, and few to count them.
+  for (Value* value : {&first, &second}) {
+    *value = in_layer(*value);
+    std::ranges::transform(value->axes, value->axes.begin(), merged);
+    if (pieces_of(*value, {rows}).size() > 1 || pieces_of(*value, {columns}).size() > 1 ||
+        pieces_of(*value, axis_range(0, rows)).size() > plan::kMaxRank - 3) {
+      *value = simplified(*value);
     }
-  };
-  prepare(first, columns);
-  prepare(second, rows);
+  }
   align(std::array{&first, &second}, axis_range(0, rows));
 
   // The columns come before the rows, as a connected layer or a softmax then wants them.
   Value result = first;
-  result.axes[rows] = merged(first.axes[rows]);
-  result.axes[columns] = merged(second.axes[columns]);
+  result.axes[columns] = second.axes[columns];
   if (result.batch_pieces() > 1) {
     throw MixesSamples{};
   }
@@ -188,8 +194,8 @@ Value Builder::matmul(Value first, Value second, double factor) {
     }
   }
   loops.insert(loops.end(), sides.begin(), sides.end());
-  loops.push_back({first.dim(columns), only_piece(merged(first.axes[columns])).step,
-                   only_piece(merged(second.axes[rows])).step});
+  loops.push_back({first.dim(columns), only_piece(first.axes[columns]).step,
+                   only_piece(second.axes[rows]).step});
   const plan::Layer layer{.kind = plan::LayerKind::matmul,
                           .walk = walk_of(loops, first.start, second.start, 3),
                           .factors = {static_cast<float>(factor), 1}};

@@ -288,6 +288,33 @@ Dims read_input_dims(const onnx::ValueInfoProto& input) {
   return dims;
 }
 
+/// A model that was exported for training would go on using batch statistics and random masks.
+void set_for_inference(onnx::GraphProto& graph) {
+  std::set<std::string> read;
+  for (const onnx::NodeProto& node : graph.node()) {
+    read.insert(node.input().begin(), node.input().end());
+  }
+  for (const auto& output : graph.output()) {
+    read.insert(output.name());
+  }
+  for (onnx::NodeProto& node : *graph.mutable_node()) {
+    if (node.op_type() == "Dropout" && node.input_size() == 3) {
+      node.mutable_input()->RemoveLast();
+    }
+    if (node.op_type() == "BatchNormalization" && node.output_size() > 1 &&
+        std::none_of(node.output().begin() + 1, node.output().end(), [&](const std::string& name) {
+          return !name.empty() && read.contains(name);
+        })) {
+      node.mutable_output()->DeleteSubrange(1, node.output_size() - 1);
+      for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
+        if (attribute.name() == "training_mode") {
+          attribute.set_i(0);
+        }
+      }
+    }
+  }
+}
+
 void set_floats(Proto& tensor, const std::vector<float>& values) {
   tensor.clear_float_data();
   tensor.set_raw_data(values.data(), values.size() * sizeof(float));
@@ -340,7 +367,9 @@ File::File(const fs::path& path) : proto_(std::make_shared<onnx::ModelProto>()) 
       throw InputError("it is a zip archive, as torch.save writes; use torch.onnx.export");
     }
     if (!proto_->ParseFromString(bytes) || !proto_->has_graph()) {
-      throw InputError("it is not an ONNX model, or it is truncated or damaged");
+      throw InputError(
+          "it is not an ONNX model, or it is truncated or damaged, or it nests graphs more than 32 "
+          "deep");
     }
     uint64_t model_bytes = bytes.size();
     for_each_tensor(*proto_->mutable_graph(), [&](Proto& tensor) {
@@ -373,6 +402,7 @@ void File::read_graph() {
                      in_quotes(graph.sparse_initializer(0).values().name()));
   }
   producer = proto_->producer_name();
+  is_torchscript = producer == "pytorch" && proto_->ir_version() < 10;
   for (const Proto& tensor : graph.initializer()) {
     if (!initializers.emplace(tensor.name(), read_tensor(tensor)).second) {
       throw InputError("it has two initializers named {}", in_quotes(tensor.name()));
@@ -443,6 +473,7 @@ std::string File::encode(const std::vector<Replacement>& replacements) const {
     // From IR 4 on, an initializer need not be an input too.
     model.set_ir_version(std::max<int64_t>(model.ir_version(), 4));
   }
+  set_for_inference(graph);
   return model.SerializeAsString();
 }
 

@@ -83,13 +83,15 @@ class File {
 
   int64_t opset = 0;
   std::string producer;
+  /// By PyTorch's older exporter, which gives an initializer a name only if the module did.
+  bool is_torchscript = false;
   std::string input;
   Dims input_dims;  ///< A free batch is zero.
   std::vector<std::string> outputs;
   std::map<std::string, Tensor> initializers;
   std::vector<Node> nodes;
 
-  /// The file with the new values, and with its external data inside it.
+  /// The file with the new values and its external data inside it, set for inference.
   std::string encode(const std::vector<Replacement>& replacements) const;
 
  private:

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <ranges>
 
 #include "models/common/error.h"
 #include "platform/formats/onnx/operators.h"
@@ -123,7 +124,8 @@ Value dropout(const Call& call) {
     return value;
   }
   // Repeats must become values of their own, to be dropped one by one.
-  const bool repeats = value.distinct() != call.build.in_order(value).distinct();
+  const bool repeats = std::ranges::any_of(
+      std::views::join(value.axes), [](Piece piece) { return piece.step == 0 && !piece.is_batch; });
   return call.build.add({.layer = {.kind = LayerKind::dropout, .probability = ratio}},
                         {repeats ? call.build.in_order(value) : call.build.packed(value)});
 }
@@ -180,13 +182,11 @@ std::optional<Value> spelled_out_layer_norm(const Call& call) {
 }
 
 Operators layer_operators() {
-  constexpr InputSet kScalesAndBiases = 0b110;
   return {
-      {"BatchNormalization",
-       {.run = batch_norm, .weights = kScalesAndBiases, .unread = 0b11 << kFirstStatistic}},
-      {"LayerNormalization", {.run = layer_norm, .weights = kScalesAndBiases}},
-      {"InstanceNormalization", {.run = instance_norm, .weights = kScalesAndBiases}},
-      {"GroupNormalization", {.run = group_norm, .weights = kScalesAndBiases}},
+      {"BatchNormalization", {.run = batch_norm, .weights = kLaterInputs}},
+      {"LayerNormalization", {.run = layer_norm, .weights = kLaterInputs}},
+      {"InstanceNormalization", {.run = instance_norm, .weights = kLaterInputs}},
+      {"GroupNormalization", {.run = group_norm, .weights = kLaterInputs}},
       {"Softmax", softmax(false)},
       {"LogSoftmax", softmax(true)},
       {"Dropout", {dropout, kLaterInputs}},

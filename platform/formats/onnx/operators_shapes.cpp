@@ -318,7 +318,6 @@ Value pad(const Call& call) {
         places.push_back(padded_place(mode, place, extent));
       }
       value = call.build.take(value, axis, places);
-      value.size();
     }
   }
   return mode != "constant"

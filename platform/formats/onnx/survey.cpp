@@ -227,9 +227,7 @@ void choose_trained(const File& file, const Names& of_samples, Survey& survey) {
     if (std::ranges::any_of(*tensor.numbers, [](double number) { return std::isnan(number); })) {
       throw InputError("its initializer {} holds NaN", in_quotes(name));
     }
-    // PyTorch's older exporter keeps only a module's own tensors under their names.
-    const bool is_named =
-        file.producer == "pytorch" && name.find('.') != std::string::npos && !is_generated(name);
+    const bool is_named = file.is_torchscript && !is_generated(name);
     const bool is_large = tensor.numbers->size() > 1;
     const bool looks_trained =
         is_weight || ((is_large || is_named) && !standardising.contains(name));
@@ -284,9 +282,9 @@ const Node* Survey::producer(const std::string& name, std::string_view type) con
 bool is_generated(const std::string& name) {
   const std::string lower = to_lower(name);
   return std::ranges::all_of(name, is_digit) || lower.find("constant") != std::string::npos ||
-         std::ranges::any_of(
-             std::array{"val_", "onnx::", "onnx__", "const_", "scalar_tensor", "_v_"},
-             [&](const char* prefix) { return lower.starts_with(prefix); });
+         std::ranges::any_of(std::array{"val_", "onnx::", "onnx__", "const_", "scalar_tensor",
+                                        "_v_", "/", "ortshared_"},
+                             [&](const char* prefix) { return lower.starts_with(prefix); });
 }
 
 }  // namespace edgevp::formats::importer
