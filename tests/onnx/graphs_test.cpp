@@ -22,8 +22,8 @@ std::string number_node(const std::string& name, const std::string& value) {
 
 TEST(OnnxGraphs, KerassTransposesCancel) {
   const onnx::ModelProto proto = model_of(R"(
-      (float[N,2,3,2] x, float[4,2,1,1] w1, float[4] b1, float[2,4,1,1] w2, float[12,3] w3, float[3] b3)
-      => (float[N,3] y) {
+      (float[N,2,3,2] x, float[4,2,1,1] w1, float[4] b1, float[2,4,1,1] w2,
+       float[12,3] w3, float[3] b3) => (float[N,3] y) {
         t1 = Transpose<perm = [0,3,1,2]>(x)
         c1 = Conv<auto_pad = "SAME_UPPER">(t1, w1)
         t2 = Transpose<perm = [0,2,3,1]>(c1)

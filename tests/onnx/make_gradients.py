@@ -89,7 +89,9 @@ def along_axes(shape: Shape) -> Iterator[tuple[str, Case]]:
         "ReduceSum": lambda x: x.sum(axis, keepdim=True),
         "ReduceMax": lambda x: x.amax(axis) - x.amin(axis),
         "ReduceL2": lambda x: functional.normalize(x, dim=axis),
-        "Transpose Reshape": lambda x: x.transpose(axis, other).reshape(x.size(0), -1, size).transpose(-1, -2),
+        "Transpose Reshape": lambda x: (
+            x.transpose(axis, other).reshape(x.size(0), -1, size).transpose(-1, -2)
+        ),
         "Slice": lambda x: x[:, 1:, ::2].flip(axis),
         "Gather": lambda x: x.index_select(axis, places).select(other, 0),
         "Split Concat": lambda x: torch.cat(x.split([1, size - 1], axis)[::-1], axis),
@@ -143,7 +145,9 @@ def windows() -> Iterator[tuple[str, Case]]:
     for name, layer in layers.items():
         yield name, Case(shape, layer)
     extra = (stride[0] - 1, 0)
-    spread = nn.ConvTranspose2d(inputs, outputs, size, stride, padding, extra, groups, True, dilation)
+    spread = nn.ConvTranspose2d(
+        inputs, outputs, size, stride, padding, extra, groups, dilation=dilation
+    )
     yield "ConvTranspose", Case((inputs, 2, 3), spread)
     yield "Conv 1-D", Case(shape[:2], nn.Conv1d(inputs, outputs, size[0], stride[0], padding[0]))
     yield "DepthToSpace", Case((4, *pair(1, 2)), nn.PixelShuffle(2))

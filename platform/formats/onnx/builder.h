@@ -111,6 +111,7 @@ class Builder {
   void align(std::span<Value* const> values, const AxisList& axes);
   /// The value that has the most to say about the order in memory of a result.
   size_t leader(std::span<Value* const> values) const;
+  Value take_constants(const Value& value, size_t axis, const std::vector<int64_t>& places);
   Value concat_constants(const std::vector<Value>& values, size_t axis);
   Value elementwise(plan::Operation operation, Value first, Value second);
   std::optional<Value> connected(const Value& value, const Value& matrix);

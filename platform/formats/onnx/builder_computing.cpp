@@ -129,13 +129,14 @@ std::optional<Value> Builder::connected(const Value& value, const Value& matrix)
   if (matrix.size() != depth * outputs || !is_weights(matrix)) {
     return std::nullopt;
   }
+  const Array weights = *array_of(matrix);
   // The weights take the order in which the inputs lie, which then need not move.
   const Slab inputs = slab(value, {last}, Need::slowest);
   const std::vector<int64_t> places = offsets_of({.axes = {inputs.value.axes[last]}});
   std::vector<int64_t> order(depth * outputs);
   Draft draft{
       .layer = {.kind = plan::LayerKind::connected, .filters = static_cast<uint32_t>(outputs)}};
-  const Array weights = *array_of(matrix);
+
   for (int64_t input = 0; input < depth; ++input) {
     for (int64_t output = 0; output < outputs; ++output) {
       order[output * depth + places[input] / inputs.inner] = input * outputs + output;

@@ -46,6 +46,20 @@ Value Builder::slice(const Value& value, size_t axis, int64_t first, int64_t cou
   return result ? *result : *sliced_view(in_order(value), axis, first, count, step);
 }
 
+Value Builder::take_constants(const Value& value, size_t axis, const std::vector<int64_t>& places) {
+  const Value rows = swapped(value, 0, axis);
+  Dims dims = rows.dims();
+  dims[0] = std::ssize(places);
+  spend(element_count(dims));
+  const Numbers all = numbers_of(rows);
+  const int64_t length = rows.size() / rows.dim(0);
+  Numbers taken;
+  for (const int64_t place : places) {
+    std::copy_n(all.begin() + place * length, length, std::back_inserter(taken));
+  }
+  return swapped(constant(dims, std::move(taken), value.type), 0, axis);
+}
+
 Value Builder::take(const Value& value, size_t axis, const std::vector<int64_t>& places) {
   const auto count = static_cast<int64_t>(places.size());
   const int64_t extent = value.dim(axis);
@@ -64,13 +78,15 @@ Value Builder::take(const Value& value, size_t axis, const std::vector<int64_t>&
     return result;
   }
   const std::vector<Run> runs = runs_of(places);
-  if (runs.size() <= plan::kMaxSources || value.is_constant()) {
-    const Value whole = value.is_constant() ? in_order(value) : value;
+  if (runs.size() <= plan::kMaxSources) {
     std::vector<Value> parts;
     for (const Run& run : runs) {
-      parts.push_back(slice(whole, axis, run.first, run.count, run.step));
+      parts.push_back(slice(value, axis, run.first, run.count, run.step));
     }
     return concat(std::move(parts), axis);
+  }
+  if (value.is_constant()) {
+    return take_constants(value, axis, places);
   }
   spend(element_count({extent, count}));
   Numbers choices(extent * count);

@@ -96,7 +96,7 @@ int finish(Builder& build, Value output, Batch batch, Drafted& result) {
 Drafted draft_layers(const File& file, const Survey& survey, Batch batch,
                      const Unshareable& unshareable) {
   // Constants may be several times the file's size, as where layers share their weights.
-  int64_t budget = int64_t{1} << 24;
+  int64_t budget = int64_t{1} << 23;
   for (const auto& [name, tensor] : file.initializers) {
     budget += 16 * std::ssize(*tensor.numbers);
   }

@@ -152,9 +152,9 @@ Value reduce_constant(Builder& build, const Value& value, const AxisList& axes,
   for (const size_t axis : axes) {
     dims[axis] = 1;
   }
+  const Numbers terms = build.numbers_of(value);
   const std::vector<int64_t> places =
       offsets_of(expanded({.axes = dense_axes(dims)}, value.dims()));
-  const Numbers terms = build.numbers_of(value);
   build.spend(element_count(dims));
   Numbers results(element_count(dims), operation == Operation::maximum    ? -INFINITY
                                        : operation == Operation::multiply ? 1

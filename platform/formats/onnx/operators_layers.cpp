@@ -19,6 +19,7 @@ constexpr float kDefaultEpsilon = 1e-5F;
 /// Drafts a layer that treats each group of these axes by itself.
 Value along(Builder& build, Draft draft, const Value& value, const AxisList& axes) {
   const Slab slab = build.slab(value, axes, Need::adjacent);
+  build.spend(draft.layer.has_parameters() ? 2 * slab.length : 0);
   draft.layer.groups = slab.outer;
   draft.layer.repeats = slab.inner;
   return build.add(std::move(draft), slab);
