@@ -73,7 +73,7 @@ function(edgevp_verilate target)
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}/${arg_CLASS}
     COMMAND ${VERILATOR_BIN} --cc -O3 --no-timing --trace-fst --timescale-override 1ps/1ps
             --x-assign 0 --x-initial 0 --top-module ${arg_TOP} --prefix ${arg_CLASS}
-            -Wno-fatal -Wno-SYMRSVDWORD --Mdir ${folder}/${arg_CLASS}
+            -Wno-fatal -Wno-STMTDLY -Wno-SYMRSVDWORD --Mdir ${folder}/${arg_CLASS}
             ${includes} ${arg_ARGS} ${sources}
     COMMAND ${CMAKE_COMMAND} -DCLASS=${arg_CLASS} -DFOLDER=${folder}/${arg_CLASS}
             "-DSOURCES=${sources}" -P ${helpers}/Ports.cmake
