@@ -122,6 +122,19 @@ TEST(OnnxGraphs, AFixedBatchIsChangedWhereSamplesStayApart) {
               Pointwise(FloatNear(1e-6F), {0.5F, 0.5F, 0.75F, 0.25F, 0.25F, 0.75F, 0.5F, 0.5F}));
 }
 
+TEST(OnnxGraphs, ATokenThatWasExpandedToTheBatchIsOneToken) {
+  const Imported imported(
+      model_of(R"((float[2,1,1] x) => (float[2,2,1] y) <float[2,1,1] token = {3.0, 3.0}> {
+        y = Concat<axis = 1>(token, x)
+      })"),
+      3);
+  EXPECT_EQ(imported.model.network.batch, 3);
+  EXPECT_EQ(imported.model.trained_count(), 1);
+  // With two outputs, a step at a rate of one goes to the mean of the truth.
+  EXPECT_THAT(initializer_of(imported.stepped({0, 0, 0}, {4, 0, 5, 0, 9, 0}), "token"),
+              Pointwise(FloatNear(1e-6F), {6.F, 6.F}));
+}
+
 TEST(OnnxGraphs, MixedSamplesRunInPassesWhoseGradientsAddUp) {
   const onnx::ModelProto proto = model_of(R"((float[2,1] x, float[1,1] w) => (float[2,1] y) {
         mean = ReduceMean<axes = [0]>(x)

@@ -58,16 +58,21 @@ Value Builder::fold(const Value& first, const Value& second, Type type,
   return expanded(constant(operands[0].dims(), std::move(numbers), type), dims);
 }
 
-Value Builder::weights(const Tensor& initializer) {
+Value Builder::weights(const Tensor& initializer, int64_t copies) {
   Draft draft{.layer = {.kind = LayerKind::parameter},
-              .size = element_count(initializer.dims),
+              .size = element_count(initializer.dims) / copies,
               .type = "Parameter"};
   Array& array = draft[plan::Learnt::weights];
-  array.values.assign(initializer.numbers->begin(), initializer.numbers->end());
+  array.values.assign(initializer.numbers->begin(), initializer.numbers->begin() + draft.size);
+  array.copies = copies;
   array.initializer = &initializer;
   array.positions.resize(draft.size);
   std::iota(array.positions.begin(), array.positions.end(), 0);
-  return {.layer = append(std::move(draft)), .axes = dense_axes(initializer.dims)};
+  Value value{.layer = append(std::move(draft)), .axes = dense_axes(initializer.dims)};
+  if (copies != 1) {
+    value.axes[0] = {{copies, 0}};
+  }
+  return value;
 }
 
 bool Builder::is_weights(const Value& value) const {

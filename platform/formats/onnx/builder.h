@@ -45,7 +45,8 @@ class Builder {
   Numbers numbers_of(const Value& value);
   Value fold(const Value& first, const Value& second, Type type,
              const std::function<double(double, double)>& function);
-  Value weights(const Tensor& initializer);
+  /// If `copies` is not one, the first axis has so many equal rows, which are learnt as one.
+  Value weights(const Tensor& initializer, int64_t copies);
   /// The value in ONNX's order, if a layer can hold it as an array of its own.
   std::optional<Array> array_of(const Value& value);
 

@@ -216,7 +216,7 @@ std::vector<Draft> needed_by(std::vector<Draft> drafts, int last) {
 }  // namespace
 
 Array Array::at(const std::vector<int64_t>& offsets) const {
-  Array result{.initializer = initializer};
+  Array result{.initializer = initializer, .copies = copies};
   for (const int64_t offset : offsets) {
     result.values.push_back(values[offset]);
     if (initializer != nullptr) {

@@ -17,6 +17,8 @@ struct Array {
   const Tensor* initializer = nullptr;  ///< Null for constants, which are not trained.
   std::vector<uint32_t> positions;      ///< Of each value in the initializer.
 
+  uint32_t copies = 1;  ///< The initializer is so many equal rows, and positions are in the first.
+
   bool empty() const { return values.empty(); }
   Array at(const std::vector<int64_t>& offsets) const;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <stdexcept>
 #include <utility>
 
 #include "models/common/error.h"
@@ -19,7 +20,8 @@ namespace {
 /// How the file's first axis is read.
 struct Batch {
   int64_t samples = 1;
-  bool mixes = false;  ///< The layers see it as an axis like any other.
+  bool mixes = false;    ///< The layers see it as an axis like any other.
+  bool expands = false;  ///< See `Scope::expanded_to`.
 };
 
 struct Drafted {
@@ -108,6 +110,7 @@ Drafted draft_layers(const File& file, const Survey& survey, Batch batch,
   const Value input = input_value(file, survey, batch);
   Builder build(input.distinct(), std::min<int64_t>(budget, plan::kMaxElements / 2), unshareable);
   Scope scope(file, survey, build);
+  scope.expanded_to = batch.expands ? batch.samples : 1;
   scope.values[file.input] = input;
   for (const Node* node : survey.nodes) {
     scope.run(*node);
@@ -169,6 +172,18 @@ Drafted draft_and_tie(const File& file, const Survey& survey, Batch batch) {
     }
     unshareable.merge(conflicts);
   }
+}
+
+/// Keeps the samples apart if there is a way, and notes in `batch` which it took.
+Drafted draft_for_batch(const File& file, const Survey& survey, Batch& batch) try {
+  return draft_and_tie(file, survey, batch);
+} catch (const MixesSamples&) {
+  if (batch.mixes) {
+    throw std::logic_error("an ONNX model has no batch to mix");
+  }
+  batch.expands = !batch.expands && file.input_dims[0] != 0;
+  batch.mixes = !batch.expands;
+  return draft_for_batch(file, survey, batch);
 }
 
 plan::Shape input_shape_of(const Dims& dims) {
@@ -239,13 +254,7 @@ OnnxModel::OnnxModel(const std::filesystem::path& path, uint32_t samples_per_ste
     channels_last = survey.channels_last;
     const int64_t given = input_shape.size() == file.input_dims.size() ? 1 : file.input_dims[0];
     Batch batch{given == 0 ? samples_per_step : given};
-    Drafted drafted;
-    try {
-      drafted = draft_and_tie(file, survey, batch);
-    } catch (const MixesSamples&) {
-      batch.mixes = true;
-      drafted = draft_and_tie(file, survey, batch);
-    }
+    Drafted drafted = draft_for_batch(file, survey, batch);
 
     network.input = input_shape_of(stored_dims(file, survey));
     network.mixes_samples = batch.mixes;
@@ -304,7 +313,10 @@ std::string OnnxModel::encode(std::span<const float> values) const {
             trained.try_emplace(tensor, tensor->numbers->begin(), tensor->numbers->end())
                 .first->second;
         for (size_t at = layout[which].offset; const uint32_t position : array.positions) {
-          all[position] = values[at++];
+          for (size_t to = position; to < all.size(); to += all.size() / array.copies) {
+            all[to] = values[at];
+          }
+          ++at;
         }
       }
     }

@@ -20,6 +20,13 @@ Dims whole_numbers(const Numbers& numbers) {
   return result;
 }
 
+bool is_expanded(const Tensor& tensor, int64_t rows) {
+  const Numbers& numbers = *tensor.numbers;
+  return tensor.dims.size() >= 3 && tensor.dims[0] == rows &&
+         !tensor.was_parameter.value_or(false) &&
+         std::equal(numbers.begin() + std::ssize(numbers) / rows, numbers.end(), numbers.begin());
+}
+
 }  // namespace
 
 const Value& Scope::value(const std::string& name) {
@@ -31,9 +38,10 @@ const Value& Scope::value(const std::string& name) {
     throw InputError("{} is not a tensor that can be computed here", in_quotes(name));
   }
   const Tensor& tensor = found->second;
-  return values[name] = survey.trained.contains(&tensor)
-                            ? build.weights(tensor)
-                            : constant(tensor.dims, *tensor.numbers, tensor.type);
+  return values[name] =
+             survey.trained.contains(&tensor)
+                 ? build.weights(tensor, is_expanded(tensor, expanded_to) ? expanded_to : 1)
+                 : constant(tensor.dims, *tensor.numbers, tensor.type);
 }
 
 void Scope::run(const Node& node) try {

@@ -23,6 +23,9 @@ class Scope {
   const File& file;
   const Survey& survey;
   Builder& build;
+  /// If not one, an initializer with so many equal rows is one row that an exporter has expanded to
+  /// its fixed batch, as PyTorch's does with a class token.
+  int64_t expanded_to = 1;
   std::map<std::string, Value> values;
   std::map<std::string, std::vector<Value>> sequences;
 
