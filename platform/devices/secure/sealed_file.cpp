@@ -81,26 +81,6 @@ class SealedFileReader {
   std::string name_;
 };
 
-std::vector<std::uint8_t> open_chunks(const SealedFile::Array& array,
-                                      const crypto::DeviceKey& key) {
-  std::vector<std::uint8_t> plain(sizeof(float) * array.name.floats);
-  const std::uint8_t* chunk = array.bytes.data();
-  for (abi::sealed::ChunkContext context{array.name}; !context.at_end();) {
-    abi::sealed::ChunkHeader header;
-    std::memcpy(&header, chunk, sizeof header);
-    context.flags = header.flags;
-    const std::span text = std::span(plain).subspan(context.text_offset(), context.text_bytes());
-    std::copy_n(chunk + sizeof header, text.size(), text.begin());
-    if (!key.decrypt(header.nonce, header.tag,
-                     {reinterpret_cast<const std::uint8_t*>(&context), sizeof context}, text)) {
-      throw InputError("the sealed weights of layer {} are not authentic", array.name.layer);
-    }
-    chunk += sizeof header + text.size();
-    context.advance(header.tag);
-  }
-  return plain;
-}
-
 }  // namespace
 
 std::string encode_sealed_file(const SealedFile& file, const crypto::DeviceKey& key) {
@@ -150,10 +130,32 @@ SealedFile read_sealed_file(const std::filesystem::path& path, const crypto::Dev
   return file;
 }
 
+std::vector<std::uint8_t> open_array(const SealedFile::Array& array, const crypto::DeviceKey& key) {
+  if (!array.is_sealed) {
+    return array.bytes;
+  }
+  std::vector<std::uint8_t> plain(sizeof(float) * array.name.floats);
+  const std::uint8_t* chunk = array.bytes.data();
+  for (abi::sealed::ChunkContext context{array.name}; !context.at_end();) {
+    abi::sealed::ChunkHeader header;
+    std::memcpy(&header, chunk, sizeof header);
+    context.flags = header.flags;
+    const std::span text = std::span(plain).subspan(context.text_offset(), context.text_bytes());
+    std::copy_n(chunk + sizeof header, text.size(), text.begin());
+    if (!key.decrypt(header.nonce, header.tag,
+                     {reinterpret_cast<const std::uint8_t*>(&context), sizeof context}, text)) {
+      throw InputError("the sealed weights of layer {} are not authentic", array.name.layer);
+    }
+    chunk += sizeof header + text.size();
+    context.advance(header.tag);
+  }
+  return plain;
+}
+
 std::string unseal(const SealedFile& file, const crypto::DeviceKey& key) {
   std::string contents = formats::encode_weights({}, {}, file.images_seen);
   for (const SealedFile::Array& array : file.arrays) {
-    const std::vector<std::uint8_t> plain = array.is_sealed ? open_chunks(array, key) : array.bytes;
+    const std::vector<std::uint8_t> plain = open_array(array, key);
     const std::uint64_t rows = std::max(array.flipped_rows, 1U);
     const std::uint64_t columns = array.name.floats / rows;
     for (std::uint64_t index = 0; index < array.name.floats; ++index) {

@@ -29,7 +29,11 @@ std::string encode_sealed_file(const SealedFile& file, const crypto::DeviceKey& 
 /// Throws InputError if the file is of another kind, has been changed, or needs another key.
 SealedFile read_sealed_file(const std::filesystem::path& path, const crypto::DeviceKey& key);
 
-/// The contents of a plain Darknet .weights file. Throws InputError if a chunk is not authentic.
+// Both throw InputError if a chunk is not authentic.
+
+/// The bytes of the array's floats.
+std::vector<std::uint8_t> open_array(const SealedFile::Array& array, const crypto::DeviceKey& key);
+/// The contents of a plain Darknet .weights file.
 std::string unseal(const SealedFile& file, const crypto::DeviceKey& key);
 
 }  // namespace edgevp::soc

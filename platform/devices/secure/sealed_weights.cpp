@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 
 #include "models/common/error.h"
 #include "platform/devices/secure/sealed_file.h"
 #include "platform/devices/secure/setup.h"
 #include "platform/formats/darknet/weights.h"
 #include "platform/formats/meaning.h"
+#include "platform/formats/onnx/model.h"
 #include "sw/devices/secure/abi/part.h"
 
 namespace edgevp::soc {
@@ -58,6 +60,21 @@ void check_sealed_placement(const SealedFile& file, const std::string& name,
 
 crypto::DeviceKey key_of(const Parameters& parameters) {
   return read_device_key(parameters.at("secure.key").get());
+}
+
+std::string unseal_into_model(const SealedFile& file, const crypto::DeviceKey& key,
+                              const UnsealRequest& request) {
+  formats::Notices heard_in_training;
+  const auto model =
+      std::make_unique<formats::OnnxModel>(request.model, request.batch, heard_in_training);
+  check_same_network(file, request.sealed, model->network, request.model);
+  std::vector<float> values(model->parameters.size());
+  for (const SealedFile::Array& array : file.arrays) {
+    const std::vector<std::uint8_t> plain = open_array(array, key);
+    std::memcpy(&values[plan::array_offset(model->network, array.name)], plain.data(),
+                plain.size());
+  }
+  return model->encode(values);
 }
 
 }  // namespace
@@ -127,15 +144,25 @@ std::string SecureVault::encode_weights(const TrainingState& state, std::uint64_
 
 std::filesystem::path unseal_weights(const UnsealRequest& request) {
   namespace fs = std::filesystem;
-  const crypto::DeviceKey key = read_device_key(request.key_file);
-  const std::string weights = unseal(read_sealed_file(request.sealed, key), key);
-
   fs::path output = request.output;
   if (output.empty() || fs::is_directory(output)) {
     output = (output.empty() ? request.sealed.parent_path() : output) /
-             request.sealed.filename().replace_extension(".weights");
+             request.sealed.filename().replace_extension(request.plain_extension());
   }
-  for (const fs::path& input : {request.sealed, fs::path(request.key_file)}) {
+  if (!request.model.empty() && !formats::is_onnx_file(request.model)) {
+    throw InputError("--model {} is not an .onnx file; Darknet weights need no model",
+                     request.model.string());
+  }
+  if (request.model.empty() && formats::is_onnx_file(output)) {
+    throw InputError("to write {}, name the model that was trained with --model MODEL.onnx",
+                     output.string());
+  }
+  const crypto::DeviceKey key = read_device_key(request.key_file);
+  const SealedFile file = read_sealed_file(request.sealed, key);
+  const std::string weights =
+      request.model.empty() ? unseal(file, key) : unseal_into_model(file, key, request);
+
+  for (const fs::path& input : {request.sealed, fs::path(request.key_file), request.model}) {
     if (std::error_code absent; fs::equivalent(input, output, absent)) {
       throw InputError("the plain weights would overwrite {}", input.string());
     }

@@ -24,12 +24,16 @@ class SecureVault final : public Vault {
 
 struct UnsealRequest {
   std::filesystem::path sealed;
-  std::filesystem::path output;  ///< Empty means beside the sealed file, ending in .weights.
+  std::filesystem::path output;  ///< Empty means beside the sealed file.
   std::string key_file;
   bool force = false;
+  std::filesystem::path model;  ///< The ONNX file that was trained, if it was one.
+  std::uint32_t batch = 32;     ///< Matters only to a model whose constants depend on it.
+
+  const char* plain_extension() const { return model.empty() ? ".weights" : ".onnx"; }
 };
 
-/// Writes plain Darknet weights, and returns where. Throws InputError.
+/// Writes plain Darknet weights, or the model with them, and returns where. Throws InputError.
 std::filesystem::path unseal_weights(const UnsealRequest& request);
 
 }  // namespace edgevp::soc

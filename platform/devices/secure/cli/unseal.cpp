@@ -14,7 +14,12 @@ class UnsealCommand final : public Command {
   void declare(Arguments& arguments) override {
     arguments.path("FILE.sealed", request_.sealed, "Weights that `train` sealed").required();
     arguments.path("-o,--out FILE", request_.output,
-                   "Where to write them; by default beside it, as FILE.weights");
+                   "Where to write them; by default beside it, as FILE.weights or FILE.onnx");
+    arguments.path("--model MODEL.onnx", request_.model,
+                   "The ONNX model that was trained, to write it with the new values");
+    arguments.count("--batch N", request_.batch,
+                    "That of the training, if the model's constants depend on it", 1,
+                    plan::kMaxBatch);
     arguments.text("--key FILE", request_.key_file,
                    "The device key; by default that of secure.key, or the development key");
     arguments.flag("--force", request_.force, "Overwrite the output");
@@ -26,7 +31,7 @@ class UnsealCommand final : public Command {
       request_.key_file = soc::Platform(platform_).parameters().at("secure.key").get();
     }
     // With --force, plain weights may replace plain weights, but no other result.
-    if (std::error_code absent; request_.output.extension() != ".weights" &&
+    if (std::error_code absent; request_.output.extension() != request_.plain_extension() &&
                                 !equivalent(request_.output, request_.sealed, absent)) {
       jobs::refuse_to_replace_result(request_.output);
     }
@@ -40,7 +45,7 @@ class UnsealCommand final : public Command {
 };
 
 const bool kUnsealCommand =
-    register_command<UnsealCommand>("unseal", "Turn sealed weights into plain Darknet weights");
+    register_command<UnsealCommand>("unseal", "Turn sealed weights into plain ones");
 
 }  // namespace
 }  // namespace edgevp::cli
