@@ -164,7 +164,7 @@ TEST(SecureFuzz, AnswersAHundredThousandBadMessagesAndStillWorks) {
     const std::size_t run = round % scripts.size();
     const std::vector<Recording>& script = scripts[run];
     // The session is good up to a point, so that the bad messages meet it in every state.
-    const std::size_t turn = mutator.below(script.size());
+    const std::size_t turn = round / scripts.size() % script.size();
     for (std::size_t index = 0; index < script.size(); ++index) {
       for (int extra = index == turn ? 300 : index > turn ? 1 : 0; extra > 0; --extra) {
         const bool misplaced = mutator.below(8) == 0;
