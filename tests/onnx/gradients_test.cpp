@@ -47,7 +47,7 @@ TEST(OnnxGradients, AgreeWithPyTorchs) {
     SCOPED_TRACE(recorded.doc_string());
     check_gradients(recorded);
   }
-  EXPECT_EQ(count, 189);
+  EXPECT_EQ(count, 192);
 }
 
 }  // namespace

@@ -59,6 +59,7 @@ def pointwise(shape: Shape) -> Iterator[tuple[str, Case]]:
         "Mish": nn.Mish(),
         "Softplus": nn.Softplus(),
         "Erf": torch.erf,
+        "Greater Less": lambda x: torch.where((x > 0.3) | (x.tanh() <= -0.6), x.sigmoid(), -x),
         "Exp Neg": lambda x: torch.exp(-x / 3),
         "Log Abs": lambda x: torch.log(x.abs() + 1),
         "Sqrt Reciprocal": lambda x: torch.rsqrt(x**2 + 1),

@@ -117,7 +117,9 @@ bool takes_form(const Case& given, Form form, int output) {
   const onnx::NodeProto& node = given.model.graph().node(0);
   const bool has_samples =
       !given.inputs.empty() && given.inputs[0].data_type() == onnx::TensorProto::FLOAT &&
-      given.outputs[output].data_type() == onnx::TensorProto::FLOAT &&
+      (given.outputs[output].data_type() == onnx::TensorProto::FLOAT ||
+       (given.outputs[output].data_type() == onnx::TensorProto::BOOL &&
+        node.op_type() != "IsNaN")) &&
       !importer::contains(importer::all_operators().at(node.op_type()).constants, 0);
   if (form != Form::batch) {
     return form == Form::constants || has_samples;

@@ -142,6 +142,7 @@ AxisList checked_axes(const Dims& axes, size_t rank) {
 const Operators& all_operators() {
   static const Operators kAll = [] {
     Operators all = arithmetic_operators();
+    all.merge(logic_operators());
     all.merge(shape_operators());
     all.merge(layer_operators());
     all.merge(window_operators());

@@ -83,6 +83,7 @@ struct Operator {
   std::function<Value(const Call&)> run;  ///< Gives the first output.
   InputSet constants = 0;                 ///< Must be known before the samples are.
   InputSet weights = 0;                   ///< An initializer here is trained, however small.
+  InputSet untrained = 0;                 ///< Constants, unless they depend on the samples.
   InputSet unread = 0;                    ///< Only their shapes or types count.
 };
 
@@ -92,6 +93,7 @@ using Operators = std::map<std::string, Operator, std::less<>>;
 const Operators& all_operators();
 
 Operators arithmetic_operators();
+Operators logic_operators();
 Operators shape_operators();
 Operators layer_operators();
 Operators window_operators();

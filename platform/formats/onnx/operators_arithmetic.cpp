@@ -32,27 +32,6 @@ Operator combining(Operation operation) {
   return {[=](const Call& call) { return combine_all(call, operation); }};
 }
 
-/// Of one constant or two. The result has the first one's type, unless it is a truth.
-Operator folding(double (*function)(double, double), bool gives_truth = false) {
-  return {[=](const Call& call) {
-            return call.build.fold(call.input(), call.input(call.has_input(1) ? 1 : 0),
-                                   gives_truth ? Type::truth : call.input().type, function);
-          },
-          kAllInputs};
-}
-
-Operator testing(double (*function)(double, double)) {
-  return folding(function, true);
-}
-
-Value modulo(const Call& call) {
-  const bool follows_dividend = call.integer("fmod", 0) != 0;
-  return call.build.fold(call.input(), call.input(1), call.input().type, [=](double a, double b) {
-    const double rest = std::fmod(a, b);
-    return follows_dividend || rest * b >= 0 ? rest : rest + b;
-  });
-}
-
 Value multiply(const Call& call) {
   const auto found = call.scope.survey.readers.find(call.node.outputs.at(0));
   const bool feeds_products =
@@ -106,44 +85,6 @@ Value selu(const Call& call) {
 Value clip(const Call& call) {
   return call.build.apply(call.input(), {Activation::clip, call.real_or_input("min", 1, -INFINITY),
                                          call.real_or_input("max", 2, INFINITY)});
-}
-
-Value cast_to(const Call& call, Type type) {
-  if (call.input().is_constant()) {
-    return call.build.fold(call.input(), scalar(0), type, [](double x, double) { return x; });
-  }
-  if (type != Type::float32) {
-    throw InputError("samples and weights must stay float32");
-  }
-  return call.input();
-}
-
-/// With a constant condition, each side is multiplied by ones and zeros.
-Value where(const Call& call) {
-  Builder& build = call.build;
-  const auto side = [&](size_t index, bool wanted) {
-    const Value& value = call.input(index);
-    const bool meets_samples = !call.input(3 - index).is_constant();
-    // An infinity would become NaN in the product of a later mask.
-    const auto choose = [=](double condition, double number) {
-      return (condition != 0) != wanted ? 0
-             : meets_samples            ? std::clamp<double>(number, -FLT_MAX, FLT_MAX)
-                                        : number;
-    };
-    const Value chosen =
-        build.fold(call.input(), value.is_constant() ? value : scalar(1), value.type, choose);
-    return value.is_constant() ? chosen : build.combine(Operation::multiply, value, chosen);
-  };
-  const Value first = side(1, true);
-  return build.combine(Operation::add, first, side(2, false));
-}
-
-/// PyTorch's attention asks this only for rows that are masked whole.
-Value is_nan(const Call& call) {
-  return call.input().is_constant()
-             ? call.build.fold(call.input(), scalar(0), Type::truth,
-                               [](double x, double) { return std::isnan(x); })
-             : expanded(scalar(0, Type::truth), call.input().dims());
 }
 
 Value reduce_constant(Builder& build, const Value& value, const AxisList& axes,
@@ -403,26 +344,6 @@ Operators activations() {
   };
 }
 
-Operators constant_arithmetic() {
-  return {
-      {"And", testing([](double a, double b) -> double { return a != 0 && b != 0; })},
-      {"Or", testing([](double a, double b) -> double { return a != 0 || b != 0; })},
-      {"Not", testing([](double a, double) -> double { return a == 0; })},
-      {"Equal", testing([](double a, double b) -> double { return a == b; })},
-      {"Less", testing([](double a, double b) -> double { return a < b; })},
-      {"LessOrEqual", testing([](double a, double b) -> double { return a <= b; })},
-      {"Greater", testing([](double a, double b) -> double { return a > b; })},
-      {"GreaterOrEqual", testing([](double a, double b) -> double { return a >= b; })},
-      {"Floor", folding([](double a, double) { return std::floor(a); })},
-      {"Ceil", folding([](double a, double) { return std::ceil(a); })},
-      {"Sin", folding([](double a, double) { return std::sin(a); })},
-      {"Cos", folding([](double a, double) { return std::cos(a); })},
-      {"Mod", {modulo, kAllInputs}},
-      {"ReduceProd", reducing(product_over, kAllInputs)},
-      {"IsNaN", {.run = is_nan, .unread = kAllInputs}},
-  };
-}
-
 }  // namespace
 
 Operators arithmetic_operators() {
@@ -439,15 +360,11 @@ Operators arithmetic_operators() {
          const Value total = combine_all(call, Operation::add);
          return call.build.combine(Operation::divide, total, scalar(call.node.inputs.size()));
        }}},
-      {"Where", {where, kFirstInput}},
-      {"Cast", {[](const Call& call) { return cast_to(call, type_of(call.integer("to", 0))); }}},
-      {"CastLike",
-       {.run = [](const Call& call) { return cast_to(call, call.input(1).type); },
-        .unread = kSecondInput}},
       {"ReduceSum", reducing(sum_over)},
       {"ReduceMean", reducing(mean_over)},
       {"ReduceMax", reducing(largest_over)},
       {"ReduceMin", reducing(smallest_over)},
+      {"ReduceProd", reducing(product_over, kAllInputs)},
       {"ReduceSumSquare", reducing(squares_over)},
       {"ReduceL2", reducing(length_over)},
       {"GlobalAveragePool", over_pixels(mean_over)},
@@ -459,7 +376,6 @@ Operators arithmetic_operators() {
       {"Einsum", {einsum}},
   };
   all.merge(activations());
-  all.merge(constant_arithmetic());
   return all;
 }
 

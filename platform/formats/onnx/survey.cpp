@@ -190,8 +190,9 @@ bool has_channels_last(const File& file, const Survey& survey) {
 
 /// The file does not say which initializers are parameters, so their use must.
 void choose_trained(const File& file, const Names& of_samples, Survey& survey) {
-  const Names constants =
-      feeding(survey.nodes, &Operator::constants, [](const Node&) { return true; });
+  const auto precedes_samples = [&](const Node& node) { return !gives_any(node, of_samples); };
+  Names constants = feeding(survey.nodes, &Operator::constants, precedes_samples);
+  constants.merge(feeding(survey.nodes, &Operator::untrained, precedes_samples));
   Names weights = feeding(survey.nodes, &Operator::weights, [](const Node& node) {
     return is_one_of(node.type, {"Identity", "Reshape", "Transpose", "Unsqueeze", "Squeeze"});
   });
@@ -234,7 +235,7 @@ void choose_trained(const File& file, const Names& of_samples, Survey& survey) {
     if (tensor.type == Type::float32 && !constants.contains(name) &&
         tensor.was_parameter.value_or(looks_trained && !is_mask(tensor))) {
       survey.trained.insert(&tensor);
-    } else if (tensor.was_parameter.value_or((is_weight && tensor.type != Type::float32) ||
+    } else if (tensor.was_parameter.value_or(is_weight ||
                                              (!constants.contains(name) && !is_generated(name)))) {
       survey.doubtful_constants.push_back(name);
     }
