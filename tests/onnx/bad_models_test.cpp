@@ -60,6 +60,7 @@ TEST(BadOnnxModels, BrokenGraphsAreRefusedByName) {
            {"y = Softmax<axis = 4>(x)", "a tensor of rank 4 has no axis 4"},
            {"y = Transpose<perm = [0,1,1,2]>(x)", "name one twice"},
            {"y = Concat<axis = 1>(x, w)", "cannot be joined along axis 1"},
+           {"y = SequenceAt()", "outside an axis of size 0"},
            {"y = Cast<to = 7>(x)", "must stay float32"},
            {"s = Constant<value_ints = [5,-1]>() y = Reshape(x, s)", "cannot take the shape"},
            {"y = ReduceMean(x)", "does not have a row for each of 2 samples"},

@@ -249,7 +249,8 @@ Value split_to_sequence(const Call& call) {
 Value sequence_at(const Call& call) {
   const auto place =
       static_cast<int64_t>(std::clamp(call.real_or_input("position", 1, 0), -0x1p31F, 0x1p31F));
-  const std::vector<Value>& parts = call.scope.sequences[call.node.inputs.at(0)];
+  const std::vector<Value>& parts =
+      call.scope.sequences[call.has_input(0) ? call.node.inputs[0] : ""];
   return parts[checked_place(place, std::ssize(parts))];
 }
 
