@@ -185,8 +185,7 @@ TEST_F(SecureTraining, FrozenLayersStayAsTheyAreOnEveryDevice) {
   const Words two_steps = {"--steps", "2", "--no-eval"};
   const std::vector<float> before =
       parameters_in(train("", {"--steps", "1", "--no-eval"}).out / "final.weights");
-  for (const Words& place : {Words{}, Words{"--place", "0-4=fp16"},
-                             Words{"--place", "3=pim", "--place", "4=gradient"}}) {
+  for (const Words& place : {Words{}, Words{"--place", "0-4=fp16"}, Words{"--place", "3-4=pim"}}) {
     std::vector<float> after = parameters_in(train("", two_steps + place).out / "final.weights");
     EXPECT_NE(after, before);
     std::copy_n(before.begin() + kFirst, kLearning, after.begin() + kFirst);
