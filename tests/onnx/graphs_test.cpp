@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cfloat>
 #include <cmath>
 
 #include "tests/onnx/protos.h"
@@ -163,6 +164,18 @@ TEST(OnnxGraphs, ConstantsThatBecameInitializersAreNotTrained) {
       2);
   EXPECT_EQ(imported.model.trained_count(), 3);
   EXPECT_THAT(imported.notices, ElementsAre(HasSubstr("not trained: 'mask', 'mean'")));
+}
+
+TEST(OnnxGraphs, AnInfiniteMaskLeavesTheParametersFinite) {
+  onnx::ModelProto proto = model_of(R"((float[N,2] x, float[2] mask) => (float[N,2] y) {
+        masked = Add(x, mask)
+        y = Sigmoid(masked)
+      })");
+  proto.mutable_graph()->mutable_initializer(0)->set_float_data(0, 0);
+  proto.mutable_graph()->mutable_initializer(0)->set_float_data(1, -INFINITY);
+  const Imported imported(proto, 1);
+  EXPECT_THAT(imported.model.parameters, ElementsAre(0, -FLT_MAX));
+  EXPECT_THAT(imported.predict({0, 9}), Pointwise(FloatNear(1e-9F), {0.5F, 0.F}));
 }
 
 TEST(OnnxGraphs, MergedStatisticsAreWrittenApartAndForInference) {

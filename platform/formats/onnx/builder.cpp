@@ -3,6 +3,7 @@
 #include "platform/formats/onnx/builder.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <numeric>
 #include <ranges>
@@ -85,8 +86,12 @@ std::optional<Array> Builder::array_of(const Value& value) {
     return std::nullopt;
   }
   if (value.is_constant()) {
-    const Numbers numbers = numbers_of(value);
-    return Array{.values = {numbers.begin(), numbers.end()}};
+    // A mask's infinity among the parameters would pass for training that has diverged.
+    Array array;
+    for (const double number : numbers_of(value)) {
+      array.values.push_back(std::clamp<double>(number, -FLT_MAX, FLT_MAX));
+    }
+    return array;
   }
   spend(value.size());
   return drafts[value.layer][plan::Learnt::weights].at(offsets_of(value));
