@@ -85,7 +85,8 @@ LayerMemory layer_memory(const Layer& layer, const LayerUse& use) {
 
   if (layer.has_weights() && layer.has_window()) {
     const Shape wide = layer.kind == LayerKind::convolutional ? layer.input : layer.output;
-    const StagedInput staged(wide, window_of(layer), use.batch);
+    const StagedInput staged({wide.channels / layer.groups, wide.height, wide.width},
+                             window_of(layer), use.batch);
     memory.taps = wide.channels / layer.groups * window_of(layer).taps();
     memory.scratch = staged.needed() ? staged.size() : 0;
   } else if (layer.kind == LayerKind::connected && use.backward) {

@@ -77,7 +77,7 @@ struct LayerMemory {
   uint64_t variances = 0;   ///< Likewise.
   uint64_t taps = 0;        ///< A convolution's table of offsets.
   uint64_t scratch = 0;     ///< Needed only during a call, so all layers share it.
-  uint64_t activated = 0;   ///< The input of an activation whose derivative needs it.
+  uint64_t activated = 0;   ///< The derivatives of an activation that `needs_its_input`.
 
   /// What lasts from the layer's forward pass to its backward one, in this order.
   constexpr uint64_t kept() const { return normalized + activated + variances; }

@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "sw/nn/kernels/rectifier.h"
 #include "sw/nn/kernels/simd.h"
 
 namespace edgevp::nn {
@@ -156,8 +157,8 @@ template <typename Body>
     case linear:
       return body([](F32x4 x) { return x; }, [](F32x4, F32x4 d) { return d; });
     case relu:
-      return body([](F32x4 x) { return keep(~(x < 0.F), x); },
-                  [](F32x4 y, F32x4 d) { return keep(y > 0.F, d); });
+      return body([](F32x4 x) { return Rectifier(relu)(x); },
+                  [](F32x4 y, F32x4 d) { return Rectifier(relu).chain(y, d); });
     case leaky:
     case relie:
     case ramp:
@@ -208,9 +209,35 @@ template <typename Body>
   }
 }
 
+/// The derivative shares most of its work with the function, so it costs little here.
+[[gnu::flatten, gnu::noinline]] void activate_with_slopes(const plan::Layer& layer,
+                                                          const Activating& work) {
+  with_input_activation(layer, [&](auto function, auto chain) {
+    for (size_t channel = 0; channel < work.channels; ++channel) {
+      const size_t first = channel * work.length;
+      const float bias = work.biases != nullptr ? work.biases[channel] : 0;
+      pipeline(
+          work.length,
+          [=, inputs = work.inputs + first](size_t at) {
+            const F32x4 x = load(inputs + at) + bias;
+            return Gate{function(x), chain(x, splat(1))};
+          },
+          [outputs = work.outputs + first, slopes = work.slopes + first](
+              size_t at, const Gate& result, auto lanes) {
+            lanes.store(outputs + at, result.value);
+            lanes.store(slopes + at, result.slope);
+          });
+    }
+  });
+}
+
 }  // namespace
 
 [[gnu::flatten]] void activate(const plan::Layer& layer, const Activating& work) {
+  if (work.slopes != nullptr) {
+    activate_with_slopes(layer, work);
+    return;
+  }
   if (layer.activation == plan::Activation::linear && work.biases == nullptr &&
       work.inputs == work.outputs) {
     return;
@@ -220,10 +247,6 @@ template <typename Body>
       const size_t first = channel * work.length;
       const float* inputs = work.inputs + first;
       const float bias = work.biases != nullptr ? work.biases[channel] : 0;
-      if (work.kept_inputs != nullptr) {
-        generate(work.kept_inputs + first, work.length,
-                 [=](size_t at) { return load(inputs + at) + bias; });
-      }
       generate(work.outputs + first, work.length,
                [=](size_t at) { return function(load(inputs + at) + bias); });
     }
@@ -235,7 +258,7 @@ template <typename Body>
       work.deltas == work.results) {
     return;
   }
-  with_activation(layer, [&](auto /*function*/, auto chain) {
+  const auto pass_back = [&](auto /*function*/, auto chain) {
     for (size_t channel = 0; channel < work.channels; ++channel) {
       const size_t first = channel * work.length;
       F32x4 total{};
@@ -252,7 +275,9 @@ template <typename Body>
         work.sums[channel] += add_lanes(total);
       }
     }
-  });
+  };
+  work.values_are_slopes ? pass_back(nullptr, [](F32x4 slope, F32x4 d) { return d * slope; })
+                         : with_activation(layer, pass_back);
 }
 
 }  // namespace edgevp::nn

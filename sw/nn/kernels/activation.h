@@ -11,7 +11,8 @@ namespace edgevp::nn {
 struct Activating {
   const float* inputs = nullptr;
   float* outputs = nullptr;
-  float* kept_inputs = nullptr;   ///< If set, it gets the inputs with their biases.
+  /// If set, it gets the derivatives. Only for an activation that `needs_its_input`.
+  float* slopes = nullptr;
   const float* biases = nullptr;  ///< If set, one for each channel.
   size_t channels = 1;
   size_t length = 0;
@@ -27,6 +28,7 @@ struct Differentiating {
   float* sums = nullptr;     ///< If set, it gains each channel's sum of the results.
   size_t channels = 1;
   size_t length = 0;
+  bool values_are_slopes = false;  ///< As `activate` left them.
 };
 
 void differentiate(const plan::Layer& layer, const Differentiating& work);

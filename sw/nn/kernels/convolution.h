@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "sw/nn/arena.h"
+#include "sw/nn/kernels/depthwise.h"
 #include "sw/plan/memory.h"
 
 namespace edgevp::nn {
@@ -11,7 +12,8 @@ namespace edgevp::nn {
 /// The three products of a direct convolution, between an image and its windows' sums. In the
 /// `chwn` layout, what one tap of the filter contributes to one row of the sums, for all samples,
 /// is a contiguous run of the image; a table of the taps' offsets therefore stands in for the
-/// im2col matrix. With padding or a stride, the runs lie in a staged copy (`plan::StagedInput`).
+/// im2col matrix. With padding or a stride, the runs lie in a staged copy (`plan::StagedInput`) of
+/// one group's channels at a time.
 class Convolution {
  public:
   /// Takes the window and the groups from `layer`.
@@ -37,14 +39,17 @@ class Convolution {
     size_t sums_row;
   };
 
+  /// Takes one group's channels.
   const float* stage(const float* image);
-  /// Calls `move(offset in the image, offset in the staged copy, count)` for the whole image.
-  template <typename Move>
-  void for_each_run(Move move) const;
+  /// Calls `move(offset in the group's image, offset in the staged copy, count)` for each run of
+  /// the image, and `pad(offset in the staged copy, count)` for each of the padding.
+  void for_each_run(auto move, auto pad) const;
+  bool is_depthwise() const;
+  Depthwise depthwise() const;
 
   Arena& arena_;
   plan::Window window_;
-  plan::Shape image_;
+  plan::Shape image_;  ///< Of one group.
   uint32_t rows_;
   uint32_t groups_;
   uint32_t batch_;

@@ -100,7 +100,11 @@ void transpose(float* to, const float* from, size_t rows, size_t columns) {
     copy(to, from, rows * columns);
     return;
   }
-  interleave<float>(to, rows, columns, [=](size_t row) { return from + row * columns; });
+  transpose(to, from, rows, columns, columns);
+}
+
+void transpose(float* to, const float* from, size_t rows, size_t columns, size_t stride) {
+  interleave<float>(to, rows, columns, [=](size_t row) { return from + row * stride; });
 }
 
 void gather_samples(float* to, const float* samples, size_t size, const uint32_t* indices,

@@ -13,6 +13,8 @@ void add_to(float* to, const float* from, size_t count, float factor = 1);
 
 /// Writes the transpose of the `rows` x `columns` matrix `from`.
 void transpose(float* to, const float* from, size_t rows, size_t columns);
+/// The same for rows that lie `stride` apart.
+void transpose(float* to, const float* from, size_t rows, size_t columns, size_t stride);
 
 /// Gathers the samples `indices[0..batch)`, each of `size` values, as [value][sample].
 void gather_samples(float* to, const float* samples, size_t size, const uint32_t* indices,

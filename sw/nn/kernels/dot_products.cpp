@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include "sw/nn/kernels/copy.h"
 #include "sw/nn/kernels/product.h"
 #include "sw/nn/kernels/simd.h"
 
@@ -56,9 +57,61 @@ constexpr auto kDotTiles = []<size_t... Index>(std::index_sequence<Index...>) {
 }
 (std::make_index_sequence<kDotRows * kDotColumns - 1>{});
 
+// With so many rows of both A and B, it pays to transpose A.
+constexpr size_t kFewestRowsToTranspose = 32;
+constexpr size_t kBandRows = 16;
+constexpr size_t kBandColumns = 192;
+constexpr size_t kBandSpan = 256;
+
+/// Computes up to `kBandRows` x `kBandColumns` of C as the transpose of B A^T. That is a `Product`,
+/// whose tiles load half as much for each multiply-add.
+void accumulate_band(const DotProducts& band) {
+  alignas(kLineFloats * sizeof(float)) float turned[kBandSpan * kBandRows + kLanes];
+  alignas(kLineFloats * sizeof(float)) float sums[kBandColumns * kBandRows + kLanes];
+  fill(sums, band.columns * band.rows, 0);
+  for (size_t piece = 0; piece < band.pieces; ++piece) {
+    for_each_tile((band.length + kLanes - 1) / kLanes, kBandSpan / kLanes,
+                  [&](size_t first, size_t vectors) {
+                    const size_t at = first * kLanes;
+                    const size_t span = std::min(vectors * kLanes, band.length - at);
+                    transpose(turned, band.a.data + piece * band.a_pitch + at, band.rows, span,
+                              band.a.stride);
+                    multiply({.rows = band.columns,
+                              .columns = band.rows,
+                              .depth = span,
+                              .a = band.b.from(0, piece * band.b_pitch + at),
+                              .b = {turned, band.rows},
+                              .c = {sums, band.rows},
+                              .accumulate = true});
+                  });
+  }
+  transpose(turned, sums, band.columns, band.rows);
+  for (size_t row = 0; row < band.rows; ++row) {
+    add_to(band.c.row(row), turned + row * band.columns, band.columns);
+  }
+}
+
+void accumulate_bands(const DotProducts& products) {
+  DotProducts band = products;
+  for (size_t row = 0; row < products.rows; row += kBandRows) {
+    band.rows = std::min(kBandRows, products.rows - row);
+    band.a = products.a.from(row, 0);
+    for_each_tile(products.columns, kBandColumns, [&](size_t column, size_t width) {
+      band.columns = width;
+      band.b = products.b.from(column, 0);
+      band.c = products.c.from(row, column);
+      accumulate_band(band);
+    });
+  }
+}
+
 }  // namespace
 
 void accumulate(const DotProducts& products) {
+  if (std::min(products.rows, products.columns) >= kFewestRowsToTranspose) {
+    accumulate_bands(products);
+    return;
+  }
   const size_t pieces_at_once = std::max<size_t>(1, kDotSpan / products.length);
   const size_t vectors = (products.length + kLanes - 1) / kLanes;
   DotProducts part = products;

@@ -17,17 +17,27 @@ constexpr size_t kTileVectors = 4;
 constexpr size_t kBlockFloats = 4096;
 constexpr size_t kBlockDepth = 128;
 constexpr size_t kLargestUnsplitDepth = 256;
+// So many rows of C repay a copy of each block of B.
+constexpr size_t kFewestRowsToPack = 32;
 
 enum class Operands { plain, listed_b, transposed_a };
+
+/// Hides where a pointer comes from. GCC then adds the rows' offsets to it in the loads themselves,
+/// where it would else compute each address with an instruction of its own.
+const float* opaque(const float* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
 
 /// The sums of `Height` rows by `Width` vectors of C. The A53 stalls whenever a load follows
 /// multiply-adds, so loads come in groups as large as the spare registers allow.
 template <size_t Height, size_t Width, Operands Kind>
 class ProductTile {
  public:
-  ProductTile(const Product& product, size_t column)
+  ProductTile(const Product& product, const std::array<ptrdiff_t, Height>& a_rows, size_t column)
       : a_(product.a.data),
         a_stride_(product.a.stride),
+        a_rows_(a_rows),
         b_(product.b.data + column),
         b_stride_(product.b.stride),
         b_offsets_(product.b.offsets) {
@@ -67,11 +77,12 @@ class ProductTile {
     constexpr size_t kGroup = steps_in_group(Steps);
     F32x4 a[kTransposed ? kGroup : 1][kFactors];
     if constexpr (!kTransposed) {
-      unroll<Height>([&](auto row) { a[0][row] = load(a_ + row * a_stride_); });
+      unroll<Height>([&](auto row) { a[0][row] = load(a_ + a_rows_[row]); });
       if constexpr (Kind == Operands::plain) {
-        unroll<Height>([&](auto row) { prefetch(a_ + row * a_stride_ + kLineFloats); });
+        const float* const ahead = opaque(a_ + kLineFloats);
+        unroll<Height>([&](auto row) { prefetch(ahead + a_rows_[row]); });
       }
-      a_ += Steps;
+      a_ = opaque(a_ + Steps);
     }
     unroll<Steps / kGroup>([&](auto group) {
       F32x4 b[kGroup][Width];
@@ -101,6 +112,7 @@ class ProductTile {
 
   const float* a_;
   size_t a_stride_;
+  std::array<ptrdiff_t, Height> a_rows_;
   const float* b_;
   size_t b_stride_;
   const uint32_t* b_offsets_;
@@ -114,10 +126,14 @@ template <size_t Height, Operands Kind>
       Height == kTileRows && Kind != Operands::transposed_a ? kTileVectors - 1 : kTileVectors;
   float* rows[Height];
   unroll<Height>([&](auto row) { rows[row] = product.c.row(row); });
+  std::array<ptrdiff_t, Height> a_rows{};
+  if constexpr (Kind != Operands::transposed_a) {
+    unroll<Height>([&](auto row) { a_rows[row] = product.a.row(row) - product.a.data; });
+  }
   size_t column = 0;
   const auto add_tile = [&]<size_t Width>(auto lanes) {
     unroll<Height>([&](auto row) { prefetch(rows[row] + column + Width * kLanes - 1); });
-    ProductTile<Height, Width, Kind> tile(product, column);
+    ProductTile<Height, Width, Kind> tile(product, a_rows, column);
     product.accumulate ? tile.template write<true>(rows, column, lanes)
                        : tile.template write<false>(rows, column, lanes);
     column += Width * kLanes;
@@ -139,12 +155,40 @@ constexpr auto kStrips = []<size_t... Index>(std::index_sequence<Index...>) {
 }
 (std::make_index_sequence<kTileRows>{});
 
+/// Whether the rows of B are far apart, so that the core's prefetcher cannot follow them, or so
+/// regular that they crowd into a few sets of the level-1 cache.
+bool is_scattered(const Rows<const float>& b, size_t block_columns) {
+  constexpr size_t kFar = 1024;
+  constexpr size_t kCrowding = 4 * kLineFloats;
+  return b.offsets != nullptr ||
+         (b.stride > block_columns && (b.stride >= kFar || b.stride % kCrowding == 0));
+}
+
+/// Copies the product's B, in whole vectors, to rows that lie `stride` apart.
+[[gnu::flatten]] void pack(const Product& product, float* to, size_t stride) {
+  constexpr size_t kRowsAhead = 4;
+  const Rows<const float> b = product.b;
+  const size_t depth = product.depth;
+  const size_t columns = product.columns;
+  for (size_t k = 0; k < depth; ++k, to += stride) {
+    const float* const from = b.row(k);
+    const float* const ahead = b.row(std::min(k + kRowsAhead, depth - 1));
+    size_t at = 0;
+    for (; at + kLineFloats <= columns; at += kLineFloats) {
+      prefetch(ahead + at);
+      F32x4 line[kLineFloats / kLanes];
+      unroll<kLineFloats / kLanes>([&](auto v) { line[v] = load(from + at + v * kLanes); });
+      unroll<kLineFloats / kLanes>([&](auto v) { store(to + at + v * kLanes, line[v]); });
+    }
+    for (; at < columns; at += kLanes) {
+      store(to + at, load(from + at));
+    }
+  }
+}
+
 }  // namespace
 
 void multiply(const Product& product) {
-  const auto& strips = product.a_transposed           ? kStrips<Operands::transposed_a>
-                       : product.b.offsets != nullptr ? kStrips<Operands::listed_b>
-                                                      : kStrips<Operands::plain>;
   // Unless A is transposed a sixth row costs a vector of width, and pays only against two threes.
   const size_t tile_rows =
       product.a_transposed || product.rows == kTileRows ? kTileRows : kTileRows - 1;
@@ -153,12 +197,21 @@ void multiply(const Product& product) {
   const size_t block_columns = product.rows <= tile_rows
                                    ? product.columns
                                    : kBlockFloats / block_depth / kTileColumns * kTileColumns;
+  const bool packs = product.rows >= kFewestRowsToPack && is_scattered(product.b, block_columns);
+  alignas(kLineFloats * sizeof(float)) float packed[kBlockFloats];
+  const auto& strips = product.a_transposed                     ? kStrips<Operands::transposed_a>
+                       : product.b.offsets != nullptr && !packs ? kStrips<Operands::listed_b>
+                                                                : kStrips<Operands::plain>;
   Product part = product;
   for (size_t k = 0; k < product.depth; k += block_depth) {
     part.depth = std::min(block_depth, product.depth - k);
     for (size_t column = 0; column < product.columns; column += block_columns) {
       part.columns = std::min(block_columns, product.columns - column);
       part.b = product.b.from(k, column);
+      if (packs) {
+        pack(part, packed, block_columns);
+        part.b = {packed, block_columns};
+      }
       for_each_tile(product.rows, tile_rows, [&](size_t row, size_t height) {
         part.a = product.a_transposed ? product.a.from(k, row) : product.a.from(row, k);
         part.c = product.c.from(row, column);

@@ -29,7 +29,7 @@ struct Product {
   size_t rows = 0;
   size_t columns = 0;
   size_t depth = 0;
-  Rows<const float> a;  ///< Never listed.
+  Rows<const float> a;  ///< Not listed if it is transposed.
   Rows<const float> b;  ///< Not listed if A is transposed.
   Rows<float> c;        ///< Its rows may overlap if `accumulate` is set.
   bool a_transposed = false;
@@ -45,7 +45,7 @@ struct DotProducts {
   size_t columns = 0;
   size_t length = 0;
   size_t pieces = 1;
-  Rows<const float> a;
+  Rows<const float> a;  ///< Never listed.
   Rows<const float> b;
   Rows<float> c;
   size_t a_pitch = 0;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sw/nn/kernels/rectifier.h"
 #include "sw/nn/kernels/simd.h"
 #include "sw/nn/layers/kinds.h"
 
@@ -14,18 +15,27 @@ using namespace simd;
 constexpr float kDarknetForwardGuard = 1e-6F;
 constexpr float kDarknetBackwardEpsilon = 1e-5F;
 
+struct Pair {
+  F32x4 first;
+  F32x4 second;
+};
+
 class BatchNormLayer final : public Layer {
  public:
   explicit BatchNormLayer(const LayerSetup& setup) : Layer(setup), batch_norm_(setup) {}
 
   void forward(const Pass& pass) override {
     batch_norm_.forward(input(), output(), parameters(), pass.training);
-    activate_output();
+    if (!batch_norm_.includes_activation()) {
+      activate_output();
+    }
   }
 
   void backward(const Pass& /*pass*/) override {
-    differentiate_output();
-    batch_norm_.backward(delta(), input_delta(), parameters(), updates().scales);
+    if (!batch_norm_.includes_activation()) {
+      differentiate_output();
+    }
+    batch_norm_.backward(delta(), input_delta(), parameters(), updates());
   }
 
  private:
@@ -39,6 +49,10 @@ BatchNorm::BatchNorm(const LayerSetup& setup) : spec_(setup.spec), normalized_(s
   variances_ = normalized_ + memory.normalized + memory.activated;
 }
 
+bool BatchNorm::includes_activation() const {
+  return !is_frozen() && Rectifier::can_be(spec_.activation);
+}
+
 float BatchNorm::deviation_of(float variance) const {
   return is_darknets() ? sqrtf(variance) + kDarknetForwardGuard : sqrtf(variance + spec_.epsilon);
 }
@@ -47,19 +61,23 @@ float BatchNorm::rolling_gain(const Parameters& parameters, size_t channel) cons
   return parameters.scales[channel] / deviation_of(parameters.rolling_variance[channel]);
 }
 
-void BatchNorm::forward(const Tensor& input, const Tensor& output, const Parameters& parameters,
-                        bool training) {
+[[gnu::flatten]] void BatchNorm::forward(const Tensor& input, const Tensor& output,
+                                         const Parameters& parameters, bool training) {
   const size_t length = output.channel_size();
+  const bool activates = includes_activation();
+  const Rectifier rectifier(activates ? spec_.activation : plan::Activation::linear);
   const auto roll = [share = spec_.rolling_weight](float& rolling, float value) {
     rolling = (1 - share) * rolling + share * value;
   };
   for (size_t channel = 0; channel < output.shape.channels; ++channel) {
     const float* x = input.data + channel * length;
     float* y = output.data + channel * length;
+    const float bias = activates ? parameters.biases[channel] : 0;
     if (!training || is_frozen()) {
       const float mean = parameters.rolling_mean[channel];
       const float gain = rolling_gain(parameters, channel);
-      generate(y, length, [&](size_t at) { return (load(x + at) - mean) * gain; });
+      generate(y, length,
+               [=](size_t at) { return rectifier((load(x + at) - mean) * gain + bias); });
       continue;
     }
     const float mean = sum(length, [&](size_t at) { return load(x + at); }) / length;
@@ -75,20 +93,27 @@ void BatchNorm::forward(const Tensor& input, const Tensor& output, const Paramet
     const float inverse = 1 / deviation_of(variances_[channel]);
     const float scale = parameters.scales[channel];
     pipeline(
-        length, [&](size_t at) { return (load(x + at) - mean) * inverse; },
-        [&](size_t at, F32x4 value, auto lanes) {
-          lanes.store(normalized + at, value);
-          lanes.store(y + at, value * scale);
+        length,
+        [=](size_t at) {
+          const F32x4 value = (load(x + at) - mean) * inverse;
+          return Pair{value, rectifier(value * scale + bias)};
+        },
+        [=](size_t at, const Pair& values, auto lanes) {
+          lanes.store(normalized + at, values.first);
+          lanes.store(y + at, values.second);
         });
   }
 }
 
-void BatchNorm::backward(const Tensor& delta, const Tensor& input_delta,
-                         const Parameters& parameters, float* scale_updates) const {
+[[gnu::flatten]] void BatchNorm::backward(const Tensor& delta, const Tensor& input_delta,
+                                          const Parameters& parameters,
+                                          const Parameters& updates) const {
+  const bool activates = includes_activation();
+  const Rectifier rectifier(activates ? spec_.activation : plan::Activation::linear);
   const size_t length = delta.channel_size();
   const size_t results = input_delta ? length : 0;
   for (size_t channel = 0; channel < delta.shape.channels; ++channel) {
-    const float* d = delta.data + channel * length;
+    float* d = delta.data + channel * length;
     float* result = input_delta.data + channel * results;
     if (is_frozen()) {
       const float gain = rolling_gain(parameters, channel);
@@ -96,19 +121,36 @@ void BatchNorm::backward(const Tensor& delta, const Tensor& input_delta,
       continue;
     }
     const float* normalized = normalized_ + channel * length;
-    const float mean = sum(length, [&](size_t at) { return load(d + at); }) / length;
-    const float correlation =
-        sum(length, [&](size_t at) { return load(d + at) * load(normalized + at); });
-    if (scale_updates != nullptr) {
-      scale_updates[channel] += correlation;
+    const float scale = parameters.scales[channel];
+    const float bias = activates ? parameters.biases[channel] : 0;
+    Pair totals{};
+    pipeline(
+        length,
+        [=](size_t at) {
+          const F32x4 value = load(normalized + at);
+          const F32x4 chained = rectifier.chain(value * scale + bias, load(d + at));
+          return Pair{chained, chained * value};
+        },
+        [d, &totals](size_t at, const Pair& terms, auto lanes) {
+          lanes.store(d + at, terms.first);
+          totals.first += lanes.keep(terms.first);
+          totals.second += lanes.keep(terms.second);
+        });
+    const float mean = add_lanes(totals.first) / length;
+    const float correlation = add_lanes(totals.second);
+    if (activates && updates.biases != nullptr) {
+      updates.biases[channel] += add_lanes(totals.first);
+    }
+    if (updates.scales != nullptr) {
+      updates.scales[channel] += correlation;
     }
 
     const float deviation = deviation_of(variances_[channel]);
     const float variance =
         variances_[channel] + (is_darknets() ? kDarknetBackwardEpsilon : spec_.epsilon);
     const F32x4 slope = splat(-correlation / length * (deviation * deviation / variance));
-    const float gain = parameters.scales[channel] / sqrtf(variance);
-    generate(result, results, [&](size_t at) {
+    const float gain = scale / sqrtf(variance);
+    generate(result, results, [=](size_t at) {
       return fma(load(d + at) - mean, load(normalized + at), slope) * gain;
     });
   }

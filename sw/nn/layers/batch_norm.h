@@ -4,20 +4,23 @@
 
 namespace edgevp::nn {
 
-/// Batch normalisation of each channel, with its scale but without the bias. Results may replace
-/// their inputs.
+/// Batch normalisation of each channel, with its scale. Results may replace their inputs.
 class BatchNorm {
  public:
   explicit BatchNorm(const LayerSetup& setup);
+
+  /// Whether both passes also do the layer's bias and activation, which are else left out.
+  bool includes_activation() const;
 
   /// In training it takes the batch's statistics, and moves the rolling ones towards them, unless
   /// those are frozen.
   void forward(const Tensor& input, const Tensor& output, const Parameters& parameters,
                bool training);
 
-  /// Adds to `scale_updates` unless that is null, and writes `input_delta` unless that is empty.
+  /// Adds to those `updates` that are not null, and writes `input_delta` unless that is empty. It
+  /// may overwrite `delta`.
   void backward(const Tensor& delta, const Tensor& input_delta, const Parameters& parameters,
-                float* scale_updates) const;
+                const Parameters& updates) const;
 
  private:
   bool is_darknets() const { return spec_.epsilon == 0; }

@@ -4,6 +4,7 @@
 
 #include "sw/nn/kernels/activation.h"
 #include "sw/nn/kernels/copy.h"
+#include "sw/nn/kernels/rectifier.h"
 #include "sw/nn/kernels/simd.h"
 #include "sw/nn/kernels/walk.h"
 #include "sw/nn/layers/kinds.h"
@@ -113,6 +114,50 @@ class ElementwiseLayer final : public Layer {
   Walker walker_;
 };
 
+/// The sum that closes a residual block, in one pass each way.
+class ResidualLayer final : public Layer {
+ public:
+  static bool can_be(const LayerSetup& setup) {
+    const plan::Layer& layer = setup.spec;
+    const plan::Walk& walk = layer.walk;
+    const auto is_whole = [&](const Tensor& input) {
+      return input.size() == setup.tensors.output.size();
+    };
+    return layer.operation == plan::Operation::add && Rectifier::can_be(layer.activation) &&
+           walk.first == walk.output && walk.second == walk.output &&
+           walk.covers(walk.output, layer.output.size()) && is_whole(setup.tensors.inputs[0]) &&
+           is_whole(setup.tensors.inputs[1]);
+  }
+
+  explicit ResidualLayer(const LayerSetup& setup) : Layer(setup) {}
+
+  [[gnu::flatten]] void forward(const Pass& /*pass*/) override {
+    generate(output().data, output().size(),
+             [a = input(0).data, b = input(1).data, rectifier = Rectifier(spec().activation)](
+                 size_t at) { return rectifier(load(a + at) + load(b + at)); });
+  }
+
+  [[gnu::flatten]] void backward(const Pass& /*pass*/) override {
+    // A source that needs no delta shares the other's stores.
+    const auto pass_back = [count = output().size(),
+                            first = input_delta(input_delta(0) ? 0 : 1).data,
+                            second = input_delta(input_delta(1) ? 1 : 0).data](auto produce) {
+      pipeline(count, produce, [=](size_t at, F32x4 value, auto lanes) {
+        lanes.store(first + at, value);
+        lanes.store(second + at, value);
+      });
+    };
+    const float* const d = delta().data;
+    if (spec().activation == plan::Activation::linear) {
+      pass_back([d](size_t at) { return load(d + at); });
+    } else {
+      pass_back([d, y = output().data, rectifier = Rectifier(spec().activation)](size_t at) {
+        return rectifier.chain(load(y + at), load(d + at));
+      });
+    }
+  }
+};
+
 class ShortcutLayer final : public Layer {
  public:
   explicit ShortcutLayer(const LayerSetup& setup)
@@ -158,7 +203,8 @@ Layer& make_activation(const LayerSetup& setup, Arena& arena) {
 }
 
 Layer& make_elementwise(const LayerSetup& setup, Arena& arena) {
-  return construct<ElementwiseLayer>(setup, arena);
+  return ResidualLayer::can_be(setup) ? construct<ResidualLayer>(setup, arena)
+                                      : construct<ElementwiseLayer>(setup, arena);
 }
 
 Layer& make_shortcut(const LayerSetup& setup, Arena& arena) {

@@ -38,7 +38,7 @@ void Layer::activate_output() const {
   const size_t channels = parameters_.biases != nullptr ? spec().filters : 1;
   activate(spec(), {.inputs = output().data,
                     .outputs = output().data,
-                    .kept_inputs = activated_,
+                    .slopes = activated_,
                     .biases = parameters_.biases,
                     .channels = channels,
                     .length = output().size() / channels});
@@ -51,7 +51,8 @@ void Layer::differentiate_output() const {
                          .results = delta().data,
                          .sums = updates_.biases,
                          .channels = channels,
-                         .length = output().size() / channels});
+                         .length = output().size() / channels,
+                         .values_are_slopes = activated_ != nullptr});
 }
 
 Layer& make_layer(const LayerSetup& setup, Arena& arena) {

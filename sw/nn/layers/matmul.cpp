@@ -3,86 +3,12 @@
 #include <algorithm>
 
 #include "sw/nn/kernels/copy.h"
-#include "sw/nn/kernels/simd.h"
+#include "sw/nn/kernels/sample_product.h"
 #include "sw/nn/kernels/walk.h"
 #include "sw/nn/layers/kinds.h"
 
 namespace edgevp::nn {
 namespace {
-
-using namespace simd;
-
-/// A matrix whose elements are runs of floats, one for each sample.
-struct SampleMatrix {
-  float* data;
-  ptrdiff_t row_step;
-  ptrdiff_t column_step;
-
-  SampleMatrix transposed() const { return {data, column_step, row_step}; }
-};
-
-/// C = factor A B, or C += factor A B, for each sample.
-struct SampleProduct {
-  SampleMatrix a;
-  SampleMatrix b;
-  SampleMatrix c;
-  size_t rows;
-  size_t columns;
-  size_t depth;
-  size_t samples;
-  float factor;
-  bool accumulate;
-};
-
-constexpr size_t kSide = 4;
-
-/// A tile at the edge repeats its last row or column, and stores it once.
-[[gnu::flatten]] void multiply_tile(const SampleProduct& product, size_t row, size_t column) {
-  const size_t height = std::min(kSide, product.rows - row);
-  const size_t width = std::min(kSide, product.columns - column);
-  const float* a[kSide];
-  const float* b[kSide];
-  unroll<kSide>([&](auto i) {
-    a[i] = product.a.data + ptrdiff_t(row + std::min<size_t>(i, height - 1)) * product.a.row_step;
-    b[i] =
-        product.b.data + ptrdiff_t(column + std::min<size_t>(i, width - 1)) * product.b.column_step;
-  });
-  const ptrdiff_t a_step = product.a.column_step;
-  const ptrdiff_t b_step = product.b.row_step;
-  for_each_vector(product.samples, [&](size_t sample, auto lanes) {
-    F32x4 sums[kSide][kSide];
-    unroll<kSide * kSide>([&](auto i) { sums[i / kSide][i % kSide] = F32x4{}; });
-    auto a_at = static_cast<ptrdiff_t>(sample);
-    auto b_at = a_at;
-    for (size_t step = product.depth; step != 0; --step, a_at += a_step, b_at += b_step) {
-      F32x4 left[kSide];
-      F32x4 right[kSide];
-      unroll<kSide>([&](auto i) {
-        left[i] = load(a[i] + a_at);
-        right[i] = load(b[i] + b_at);
-      });
-      unroll<kSide * kSide>([&](auto i) {
-        add_product(sums[i / kSide][i % kSide], left[i / kSide], right[i % kSide]);
-      });
-    }
-    unroll<kSide * kSide>([&](auto i) {
-      if (i / kSide < height && i % kSide < width) {
-        float* to = product.c.data + ptrdiff_t(row + i / kSide) * product.c.row_step +
-                    ptrdiff_t(column + i % kSide) * product.c.column_step + sample;
-        const F32x4 value = sums[i / kSide][i % kSide] * product.factor;
-        lanes.store(to, product.accumulate ? load(to) + value : value);
-      }
-    });
-  });
-}
-
-void multiply_samples(const SampleProduct& product) {
-  for (size_t row = 0; row < product.rows; row += kSide) {
-    for (size_t column = 0; column < product.columns; column += kSide) {
-      multiply_tile(product, row, column);
-    }
-  }
-}
 
 class MatmulLayer final : public Layer {
  public:

@@ -111,7 +111,7 @@ bool tiles_in_pairs(const plan::Layer& layer) {
     const std::array cells = window.corners();
     pipeline(
         batch,
-        [&](size_t at) {
+        [&](size_t at) __attribute__((always_inline)) {
           prefetch(output + out + at + batch);
           unroll<3>([&](auto index) { prefetch(input + cells[index] + at + 2 * batch); });
           const F32x4 largest = load(output + out + at);

@@ -23,13 +23,17 @@ void WeightedLayer::finish_forward(const Pass& pass) {
   if (spec().batch_normalize) {
     batch_norm_.forward(output(), output(), parameters(), pass.training);
   }
-  activate_output();
+  if (!spec().batch_normalize || !batch_norm_.includes_activation()) {
+    activate_output();
+  }
 }
 
 void WeightedLayer::begin_backward() {
-  differentiate_output();
+  if (!spec().batch_normalize || !batch_norm_.includes_activation()) {
+    differentiate_output();
+  }
   if (spec().batch_normalize) {
-    batch_norm_.backward(delta(), delta(), parameters(), updates().scales);
+    batch_norm_.backward(delta(), delta(), parameters(), updates());
   }
 }
 
