@@ -16,7 +16,8 @@ namespace edgevp::formats::importer {
 using plan::LayerKind;
 
 void Builder::spend(int64_t numbers) {
-  if ((spent_ += numbers) > budget_) {
+  spent_ += numbers;
+  if (spent_ > budget_) {
     throw InputError("the model's constants need more than {} numbers, the limit for its size",
                      budget_);
   }

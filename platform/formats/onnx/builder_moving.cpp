@@ -79,10 +79,10 @@ Value Builder::take(const Value& value, size_t axis, const std::vector<int64_t>&
   }
   const std::vector<Run> runs = runs_of(places);
   if (runs.size() <= plan::kMaxSources) {
-    std::vector<Value> parts;
-    for (const Run& run : runs) {
-      parts.push_back(slice(value, axis, run.first, run.count, run.step));
-    }
+    std::vector<Value> parts(runs.size());
+    std::ranges::transform(runs, parts.begin(), [&](const Run& run) {
+      return slice(value, axis, run.first, run.count, run.step);
+    });
     return concat(std::move(parts), axis);
   }
   if (value.is_constant()) {

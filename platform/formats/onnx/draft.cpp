@@ -62,7 +62,9 @@ std::optional<Draft> recognise(const std::vector<Draft>& drafts, const std::set<
                                     {hard_swish, "HardSwish"},
                                     {mish, "Mish"}}) {
     bool agrees = true;
-    for (double size = 0.01; agrees && size < 1e12; size *= size < 10 ? 1.1 : 4) {
+    // Close together up to 10, and then far out.
+    for (int probe = -48; agrees && probe < 44; ++probe) {
+      const double size = probe < 25 ? std::pow(1.1, probe) : std::pow(4, probe - 23);
       for (const double x : {size, -size}) {
         const double error = evaluate(drafts, steps, origin, x) - Function{known}(x);
         agrees = agrees && std::abs(error) <= 2e-7 * size;

@@ -72,8 +72,10 @@ int finish(Builder& build, Value output, Batch batch, Drafted& result) {
   const auto axis = batch.mixes || batch.samples == 1
                         ? 0
                         : std::ranges::find_if(output.axes, has_batch) - output.axes.begin();
-  if (!dims.empty() && (dims[axis] /= batch.samples) == 1) {
+  if (!dims.empty() && dims[axis] == batch.samples) {
     dims.erase(dims.begin() + axis);
+  } else if (!dims.empty()) {
+    dims[axis] /= batch.samples;
   }
   const int64_t size = output.size() / batch.samples;
   if (batch.mixes) {

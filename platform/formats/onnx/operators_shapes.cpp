@@ -271,6 +271,7 @@ Value gather(const Call& call) {
 Value concat(const Call& call) {
   const size_t axis = checked_axis(call.integer("axis", 1), call.input().rank());
   std::vector<Value> values;
+  values.reserve(call.node.inputs.size());
   for (size_t index = 0; index < call.node.inputs.size(); ++index) {
     values.push_back(call.input(index));
   }

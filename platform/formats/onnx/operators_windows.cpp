@@ -165,7 +165,9 @@ Value convolve(const Call& call, LayerKind kind) {
     throw InputError(
         "its weights must be an initializer that no other node reads in another order");
   }
-  draft[plan::Learnt::weights] = std::move(weights).value_or(Array{});
+  if (weights) {
+    draft[plan::Learnt::weights] = std::move(*weights);
+  }
   const Value result =
       weights ? slide_over(call, std::move(draft)) : convolve_as_product(call, draft.layer);
   return call.has_input(2) ? call.build.combine(plan::Operation::add, result,
