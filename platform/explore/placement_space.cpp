@@ -20,19 +20,24 @@ State state_of(const Devices& beginning) {
   return {used, beginning.back(), beginning[beginning.size() < 2 ? 0 : beginning.size() - 2]};
 }
 
-void keep_cheapest(std::vector<PlacementSpace::Solution>& solutions, std::size_t wanted) {
-  std::ranges::stable_sort(solutions, {}, &PlacementSpace::Solution::cost);
-  solutions.resize(std::min(solutions.size(), wanted));
-}
-
 }  // namespace
+
+bool PlacementSpace::is_allowed(const Devices& beginning) const {
+  // Layers that are pinned together may be connected only through the last of them.
+  plan::Placement placement = to_placement(beginning);
+  for (std::size_t next = beginning.size();
+       next < choices_.size() && choices_[next] == Devices{beginning.back()}; ++next) {
+    placement[next] = beginning.back();
+  }
+  return !soc::check_placement(network_, placement);
+}
 
 std::vector<Devices> PlacementSpace::extensions(const Devices& beginning) const {
   std::vector<Devices> longer;
   for (const plan::Device device : choices_[beginning.size()]) {
     longer.push_back(beginning);
     longer.back().push_back(device);
-    if (soc::check_placement(network_, to_placement(longer.back()))) {
+    if (!is_allowed(longer.back())) {
       longer.pop_back();
     }
   }
@@ -82,23 +87,32 @@ std::vector<PlacementSpace::Solution> PlacementSpace::cheapest(std::size_t wante
   for (std::size_t layer = 0; layer < choices_.size(); ++layer) {
     std::map<State, std::vector<Solution>> by_state;
     for (const Solution& shorter : partial) {
-      for (const Devices& longer : extensions(shorter.devices)) {
-        if (longer.back() == plan::Device::cpu || fits(longer)) {
-          by_state[state_of(longer)].push_back(
-              {shorter.cost + (layer > 0 ? cost(longer, layer - 1) : 0), longer});
+      for (const plan::Device device : choices_[layer]) {
+        if (soc::target_of(device).rule.layer(network_, layer) == nullptr) {
+          Solution longer = shorter;
+          longer.devices.push_back(device);
+          longer.cost += layer > 0 ? cost(longer.devices, layer - 1) : 0;
+          by_state[state_of(longer.devices)].push_back(std::move(longer));
         }
       }
     }
     partial.clear();
     for (auto& [state, solutions] : by_state) {
-      keep_cheapest(solutions, wanted);
-      std::ranges::move(solutions, std::back_inserter(partial));
+      std::ranges::stable_sort(solutions, {}, &Solution::cost);
+      const std::size_t full = partial.size() + wanted;
+      for (auto next = solutions.begin(); next != solutions.end() && partial.size() < full;
+           ++next) {
+        if (is_allowed(next->devices) && fits(next->devices)) {
+          partial.push_back(std::move(*next));
+        }
+      }
     }
   }
   for (Solution& solution : partial) {
     solution.cost += cost(solution.devices, choices_.size() - 1);
   }
-  keep_cheapest(partial, wanted);
+  std::ranges::stable_sort(partial, {}, &Solution::cost);
+  partial.resize(std::min(partial.size(), wanted));
   return partial;
 }
 

@@ -9,14 +9,15 @@ namespace edgevp::explore {
 
 /// The placements of a network that the rules allow, given a choice of devices for each layer.
 ///
-/// It builds them layer by layer and asks sw/plan about each beginning, so it knows no rule itself.
-/// It relies on two things: a valid beginning stays valid with the rest on the core, and what may
-/// follow depends only on its last device and on the set of those that it has used.
+/// It builds them layer by layer and asks the devices about each beginning, so it knows no rule
+/// itself. It relies on two things: a valid beginning stays valid with the rest on the core, and
+/// what may follow depends only on its last device and on the set of those that it has used. On a
+/// graph the second holds only roughly, so `count` is then an estimate.
 class PlacementSpace {
  public:
   /// The time of `layer`, of which `devices` holds at least the neighbour on either side.
   using LayerCost = std::function<double(const Devices& devices, std::size_t layer)>;
-  /// Whether a beginning, with the rest on the core, fits the hardware.
+  /// Whether the last device of a beginning has room for its layers.
   using Fits = std::function<bool(const Devices& beginning)>;
 
   PlacementSpace(const plan::Network& network, std::vector<Devices> choices)
@@ -33,6 +34,7 @@ class PlacementSpace {
   std::vector<Solution> cheapest(std::size_t wanted, const LayerCost& cost, const Fits& fits) const;
 
  private:
+  bool is_allowed(const Devices& beginning) const;
   std::vector<Devices> extensions(const Devices& beginning) const;
 
   const plan::Network& network_;

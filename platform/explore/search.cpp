@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 #include "models/common/error.h"
 #include "platform/explore/cost_model.h"
@@ -43,7 +44,10 @@ class AutomaticSearch {
       : space_(space),
         start_(start),
         laboratory_(laboratory),
-        platform_(laboratory.workload().platform_of(start.design)) {}
+        platform_(laboratory.workload().platform_of(start.design)),
+        placed_(laboratory.workload().placed()) {
+    placed_.set_batch(start.design.batch);
+  }
 
   std::vector<Point> run() {
     const Design baseline = start_.design.all_cpu();
@@ -64,10 +68,16 @@ class AutomaticSearch {
   std::vector<PlacementSpace::Solution> solve(std::size_t wanted,
                                               const PlacementSpace::LayerCost& cost) {
     return space_.cheapest(wanted, cost, [this](const Devices& beginning) {
-      const auto [entry, is_new] = fits_.try_emplace(beginning);
-      if (is_new) {
-        entry->second =
-            laboratory_.workload().obstacle({beginning, start_.design.batch}, platform_).empty();
+      const plan::Placement placement = to_placement(beginning);
+      const soc::Assignment share{placed_.network, placement, beginning.back(),
+                                  laboratory_.workload().trains(), platform_.parameters()};
+      const auto [entry, is_new] = fits_[share.device].try_emplace(share.layers(), true);
+      try {
+        if (is_new && share.device != Device::cpu) {
+          soc::target_of(share.device).prepare(share);
+        }
+      } catch (const InputError&) {
+        entry->second = false;
       }
       return entry->second;
     });
@@ -122,8 +132,9 @@ class AutomaticSearch {
   const Point& start_;
   Laboratory& laboratory_;
   soc::Platform platform_;
+  jobs::PlacedNetwork placed_;
   CostModel model_;
-  std::map<Devices, bool> fits_;
+  std::map<Device, std::unordered_map<plan::LayerSet, bool>> fits_;
   std::set<Devices> tried_;
   std::vector<Point> points_;
   double best_seconds_ = std::numeric_limits<double>::infinity();
@@ -156,7 +167,10 @@ PlacementSpace allowed_placements(const Request& request, const plan::Network& n
   }
   PlacementSpace space(network, std::move(choices));
   if (space.count() == 0) {
-    throw InputError("no placement satisfies both --protect {} and --place", request.protect);
+    throw InputError(
+        "no placement satisfies both --protect {} and --place; the protected layers and those "
+        "between them must form one connected part",
+        request.protect);
   }
   return space;
 }

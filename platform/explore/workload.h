@@ -17,6 +17,7 @@ class Workload : public Subject {
 
   const jobs::PlacedNetwork& placed() const { return placed_; }
   const plan::Network& network() const { return placed_.network; }
+  bool trains() const { return !request_.inference; }
   /// What the command line asks for, before any axis or search.
   Design base() const;
   soc::PlatformChoice platform_of(const Design& design) const;
