@@ -22,6 +22,8 @@ constexpr Picoseconds kSlice = kMillisecond;
 /// Wall seconds that firmware gets to wind down.
 constexpr double kInterruptGrace = 60;
 constexpr double kTimeoutGrace = 2;
+/// A kernel that has not come back so long after --timeout is held by a model.
+constexpr double kStuckGrace = 20;
 
 }  // namespace
 
@@ -145,6 +147,9 @@ std::optional<Ending> Simulation::outside_request() const {
 
 const Ending& Simulation::run(bool heeds_stop) {
   sudden_end_.emplace(out() / kResultFile, options_.command);
+  if (options_.timeout) {
+    SuddenEnd::give_up_after(std::max(*options_.timeout - stopwatch_.seconds(), 0.0) + kStuckGrace);
+  }
   board_->begin_run(out());
   for (const auto& observer : options_.observers) {
     observer->begin(*this);
@@ -173,6 +178,7 @@ const Ending& Simulation::run(bool heeds_stop) {
       halt(*stop_request_);
     }
   }
+  SuddenEnd::give_up_after(0);
   return ending_ = *log_.ending();
 }
 

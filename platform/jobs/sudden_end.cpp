@@ -5,7 +5,10 @@
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <climits>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -19,7 +22,7 @@
 namespace edgevp::jobs {
 namespace {
 
-constexpr std::array kFatalSignals{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGXCPU};
+constexpr std::array kFatalSignals{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGXCPU, SIGALRM};
 /// Among the causes of an end, it stands beside the numbers of signals.
 constexpr int kCallOfExit = 0;
 
@@ -95,9 +98,15 @@ SuddenEnd::SuddenEnd(const std::filesystem::path& result_file,
                      fmt::format("the host stopped the simulator: {}", strsignal(signal))});
     sigaction(signal, &action, &last_words->former_actions[signal]);
   }
+  prepare(SIGALRM, {Status::timeout, "stopped by --timeout inside a model that lets no time pass"});
+}
+
+void SuddenEnd::give_up_after(double seconds) {
+  alarm(static_cast<unsigned>(std::min<double>(std::ceil(seconds), INT_MAX)));
 }
 
 SuddenEnd::~SuddenEnd() {
+  give_up_after(0);
   for (const auto& [signal, action] : last_words->former_actions) {
     sigaction(signal, &action, nullptr);
   }

@@ -13,6 +13,11 @@ class SuddenEnd {
  public:
   SuddenEnd(const std::filesystem::path& result_file, const std::vector<std::string>& command);
   ~SuddenEnd();
+
+  /// Ends the program after this much wall time, for a model that never lets the kernel go on.
+  /// Zero calls that off.
+  static void give_up_after(double seconds);
+
   SuddenEnd(const SuddenEnd&) = delete;
   SuddenEnd& operator=(const SuddenEnd&) = delete;
 };

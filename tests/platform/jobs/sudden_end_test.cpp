@@ -38,6 +38,11 @@ TEST_F(SuddenEnds, LeaveAStatusAndAResult) {
   expect([] { std::abort(); }, 3, "fault", "Aborted");
   expect([] { std::raise(SIGSEGV); }, 3, "fault", "Segmentation fault");
   expect([] { std::raise(SIGXCPU); }, 3, "timeout", "CPU time limit");
+  const auto hang = [] {
+    SuddenEnd::give_up_after(0.5);
+    pause();
+  };
+  expect(hang, 3, "timeout", "lets no time pass");
 }
 
 TEST_F(SuddenEnds, IncludeASecondInterruption) {
