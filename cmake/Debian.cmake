@@ -7,7 +7,7 @@ string(REGEX MATCHALL "[^ ;]+" recommended "${lines}")
 list(REMOVE_ITEM recommended build dataset-fashion-mnist)
 list(JOIN recommended ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS dataset-fashion-mnist)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb-multiarch, gtkwave, qemu-system-arm, slurm-client")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb-multiarch, gtkwave, python3-numpy, qemu-system-arm, slurm-client")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
 set(CPACK_GENERATOR DEB)

@@ -16,6 +16,9 @@ echo "lint: clang-format"
 files '*.h' '*.c' '*.cpp' | xargs -0 clang-format --dry-run --Werror
 echo "lint: shellcheck"
 files dev .ci/run '*.sh' | xargs -0 shellcheck
+echo "lint: flake8 and mypy"
+files '*.py' | xargs -0 flake8
+mypy python/edgevp
 echo "lint: dependencies between folders"
 scripts/check-folders.sh
 echo "lint: Verilator"

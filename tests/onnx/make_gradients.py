@@ -102,7 +102,7 @@ def along_axes(shape: Shape) -> Iterator[tuple[str, Case]]:
         "Where": lambda x: x.masked_fill(mask, float("-inf")).softmax(-1) * 2,
         "Resize nearest": nn.Upsample(scale_factor=random.choice([2, 1.5])),
         "Resize linear": nn.Upsample((3, 5), mode="bilinear", align_corners=axis == 1),
-        "LayerNormalization": nn.LayerNorm(list(shape[axis - 1 :])),
+        "LayerNormalization": nn.LayerNorm(list(shape[axis - 1:])),
         "InstanceNormalization": nn.InstanceNorm2d(shape[0], affine=True),
         "BatchNormalization": nn.BatchNorm2d(shape[0], momentum=0.3),
         "GlobalAveragePool": nn.AdaptiveAvgPool2d(1),

@@ -126,8 +126,10 @@ plan::Placement parse_placement(const std::vector<std::string>& places,
       throw InputError("--place {}: {}", place, error.what());
     }
   }
-  for (const std::string& name : prefers) {
-    give_free_layers(parse_device(name), network, placement, placed);
+  for (const std::string& list : prefers) {
+    for (const std::string_view name : formats::split(list, ",")) {
+      give_free_layers(parse_device(name), network, placement, placed);
+    }
   }
   return placement;
 }

@@ -1,0 +1,84 @@
+"""Runs edgevp's commands from Python. Keyword arguments are the commands' options.
+
+    run = edgevp.train(model, data=(x, y), steps=100, set={"cpu.clock": "800MHz"})
+    run.loss, run.step_seconds
+"""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import Any, Sequence
+
+from edgevp._inputs import save_data, save_model
+from edgevp._program import InputError, call, spell
+from edgevp._result import Result, SimulationError
+
+__all__ = ["InputError", "Result", "SimulationError",
+           "describe", "eval", "explore", "load", "run", "train"]
+
+_RUNS_FOLDER = "edgevp-runs"
+
+
+def train(model: Any, data: Any, **options: Any) -> Result:
+    """Trains a file or a `torch.nn.Module`, which is left as it is: see `Result.load_into`.
+
+    `data` is what `--data` takes, or arrays: `x`, `(x, y)`, `((x, y), (x_test, y_test))`, or a
+    mapping with the keys of an .npz file.
+    """
+    return _simulate_network("train", model, data, options)
+
+
+def eval(model: Any, data: Any, **options: Any) -> Result:
+    """Tests a model. `Result.outputs` has what it gave for each sample."""
+    return _simulate_network("eval", model, data, options)
+
+
+def explore(model: Any, data: Any = None, **options: Any) -> Result:
+    """Sweeps parameters over a model, or without `data` over a firmware."""
+    return _simulate_network("explore", model, data, options)
+
+
+def run(firmware: str | os.PathLike[str], args: Sequence[object] = (), **options: Any) -> Result:
+    """Runs your own firmware."""
+    return _simulate("run", firmware, options, ["--", *map(str, args)] if args else [])
+
+
+def describe(model: Any, data: Any = None, **options: Any) -> dict[str, Any]:
+    """A model's layers and sizes. A module needs `data`, for the shape of its input."""
+    with tempfile.TemporaryDirectory() as folder:
+        _, sample = save_data(data, Path(folder))
+        words = ["describe", str(save_model(model, sample, Path(folder))), "--json"]
+        ended = call(words + spell(options))
+    if ended.status != 0:
+        raise InputError(ended.error)
+    return dict(json.loads(ended.output))
+
+
+def load(folder: str | os.PathLike[str]) -> Result:
+    """The result in the output folder of an earlier run."""
+    return Result(Path(folder))
+
+
+def _simulate_network(command: str, model: Any, data: Any, options: dict[str, Any]) -> Result:
+    with tempfile.TemporaryDirectory() as folder:
+        source, sample = save_data(data, Path(folder))
+        subject = save_model(model, sample, Path(folder))
+        return _simulate(command, subject, {"data": source, **options}, [])
+
+
+def _simulate(command: str, subject: str | os.PathLike[str], options: dict[str, Any],
+              last_words: list[str]) -> Result:
+    out = options.get("out") or options.get("resume")
+    if out is None:
+        os.makedirs(_RUNS_FOLDER, exist_ok=True)
+        out = tempfile.mkdtemp(prefix=f"{command}-", dir=_RUNS_FOLDER)
+    words = [command, os.path.abspath(subject), *spell({**options, "out": out}), *last_words]
+    ended = call(words)
+    result = Result(Path(out), ended.output) if Path(out, "result.json").exists() else None
+    # The firmware of `run` may itself end with the status of a refusal.
+    if ended.status == 2 and ended.error and (result is None or result.status != "failed"):
+        raise InputError(ended.error)
+    if ended.status != 0 or result is None:
+        raise SimulationError(ended.error or f"{command} ended with status {ended.status}", result)
+    return result
