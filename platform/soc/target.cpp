@@ -11,6 +11,7 @@ namespace {
 
 std::vector<NamedTarget> list_targets() {
   std::vector<NamedTarget> all;
+  all.reserve(plan::kMaxDevices);
   for (const char* released : plan::kNames<plan::Device>) {
     all.push_back({released});
   }

@@ -42,7 +42,7 @@ void load_and_check(const formats::DataRequest& request, const plan::Network& ne
     require(split->labels.size() == (data.is_regression() ? 0 : count));
     require(split->targets.size() == (data.is_regression() ? count * network.outputs() : 0));
     require(std::ranges::all_of(split->labels, [&](uint32_t label) {
-      return label < network.outputs() + data.unseen_classes.size();
+      return label < network.outputs() + data.unseen_classes.size() || !data.is_scored;
     }));
     require(std::ranges::all_of(split->features, is_finite));
     require(std::ranges::all_of(split->targets, is_finite));

@@ -49,6 +49,14 @@ for padding in '' ' ' '  ' '   '; do
     '"held_out":0.5,"decimal_comma":true}}' ---- 'a;b;y' '1.250;2;p' "3;4;q$padding")
 done
 
+# npy HEADER BYTES
+npy() {
+  printf '\x93NUMPY\1\0\x40\0%-64s' "$1" && head -c "$2" /dev/zero
+}
+seed arrays < <(npy "{'descr': '<f4', 'fortran_order': True, 'shape': (2, 2, 2)}" 32 &&
+  printf '\n----\n' && npy "{'descr': '>i2', 'shape': (2,)}" 4)
+seed arrays < <(npy "{'descr': '|u1', 'shape': (3, 4)}" 12)
+
 seed series < <(printf '1.5\n-2\n# remark\n3e2\n')
 seed series < <(printf 'Report\n\ntime;"load"\n[s];[kW]\n0;1.250,5\n1;2\n' | iconv -t UTF-16)
 seed series < <(printf 'sep=|\nday|v\nMo|1\n"T\nu"|2\n')

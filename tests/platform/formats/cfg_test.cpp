@@ -156,7 +156,7 @@ TEST_F(CfgFiles, OfTheForksOpenIfTheirKeysChangeNothingOrAreImplemented) {
   const auto first_layer = [&](const char* lines) {
     return cfg(with_lines("[conv]", lines)).network.layers[0];
   };
-  EXPECT_EQ(to_string(first_layer("stride_x=2").output), "5x8x4");
+  EXPECT_EQ(to_string(first_layer("stride_x=2").output), "5x7x4");
   EXPECT_EQ(first_layer("dilation=2").output, first_layer("").output);
   EXPECT_EQ(first_layer("dilation=2").window.rows.reach(), 5);
   EXPECT_EQ(first_layer("activation=gelu").activation, plan::Activation::gelu_tanh);

@@ -2,6 +2,9 @@
 
 #include "tests/system/package/installed.h"
 
+#include "platform/host/files.h"
+#include "tests/system/training/training_files.h"
+
 namespace edgevp::test {
 namespace {
 
@@ -27,6 +30,43 @@ TEST_F(Installed, TakesATlmDeviceOfTheUsersOwn) {
   const Json device = host::read_json(folder_ / "out/result.json")["devices"]["byte_sum"];
   EXPECT_EQ(device["bytes_read"], 4096);
   EXPECT_GT(device["busy_seconds"], 4096 / 100e6);
+}
+
+TEST_F(Installed, GivesLayersToAnAcceleratorOfTheUsersOwn) {
+  if (!has_verilator()) {
+    GTEST_SKIP() << "Verilator is not installed";
+  }
+  build_project(example("own-accelerator"));
+  const std::string cfg = write_cfg(folder_,
+                                    "batch=16 learning_rate=0.1 [maxpool] size=4 stride=4 "
+                                    "[connected] output=12 activation=relu "
+                                    "[connected] output=10 activation=linear [softmax]");
+  const auto run = [&](const std::string& command, const std::string& out, const Words& more) {
+    must_run(Words{"own/edgevp-mac", command, cfg, "--data", "fashion-mnist", "--out", out} + more);
+    return host::read_json(folder_ / out / "result.json");
+  };
+  const auto weights = [&](const char* out) {
+    return host::read_file(folder_ / out / "final.weights");
+  };
+  const Words briefly{"--steps", "4", "--no-eval", "--timing", "off"};
+  const auto on_core = run("train", "core", briefly)["loss"].get<std::vector<double>>();
+  const Json on_mac = run("train", "mac", briefly + Words{"--prefer", "mac"});
+  EXPECT_THAT(on_mac["loss"].get<std::vector<double>>(),
+              testing::Pointwise(testing::DoubleNear(1e-5), on_core));
+  EXPECT_EQ(on_mac["layers"][2]["device"], "mac");
+  EXPECT_GT(on_mac["devices"]["mac"]["bytes_read"], 4 * 49 * 12 * sizeof(float));
+
+  run("train", "rtl", briefly + Words{"--place", "1-2=mac", "--set", "mac.rtl=true"});
+  EXPECT_EQ(weights("rtl"), weights("mac"));
+  run("train", "resumed", {"--steps", "2", "--no-eval", "--place", "1-2=mac"});
+  run("train", "resumed", briefly + Words{"--resume", "resumed"});
+  EXPECT_EQ(weights("resumed"), weights("mac"));
+
+  const Json sweep =
+      run("explore", "sweep",
+          {"--place", "1=mac", "--vary", "mac.lanes=1,16", "--steps", "3", "--stress", "0"});
+  EXPECT_EQ(sweep["best"]["parameters"]["mac.lanes"], "16");
+  EXPECT_LT(sweep["points"][1]["speedup"], 1);
 }
 
 TEST_F(Installed, TakesAVerilogBlockOfTheUsersOwn) {

@@ -85,7 +85,7 @@ TEST_F(Pim, KernelMistakesNameBankTaskletAndFunction) {
   const std::string fault =
       "bank 2, tasklet 1, in share_out: division by zero (1 more of the 4 banks faulted)";
   EXPECT_EQ(divide.status, 1);
-  EXPECT_THAT(divide.output, HasSubstr("DPU is in fault: bank 2, tasklet 1"));
+  EXPECT_THAT(divide.errors, HasSubstr("DPU is in fault: bank 2, tasklet 1"));
   EXPECT_THAT(divide.errors, AllOf(HasSubstr(fault), HasSubstr("bank 3: about to divide by 0")));
   EXPECT_EQ(divide.result.at("pim").at("fault"), fault);
 

@@ -101,7 +101,7 @@ TEST_F(ReportCommand, RefusesWhatItCannotReadAndOverwritesOnlyReports) {
 
   page_of(R"("steps": 0)");
   expect_refusal(Words(9, "made"), "at most 8 runs");
-  expect_refusal({"made", "--out", "made/result.json"}, "is not a report");
+  expect_refusal({"made", "--out", "made/result.json"}, "is the result of a run");
   folder.write("comparison.html", "mine");
   expect_refusal({"made", "made"}, "--force");
   EXPECT_EQ(host::read_file(folder / "comparison.html"), "mine");

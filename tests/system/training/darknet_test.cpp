@@ -122,12 +122,13 @@ TEST_F(Darknet, ResNetWithShortcutsThatChangeSizeAndChannels) {
   expect_same_predictions(cfg, expect_same_training(cfg));
 }
 
+// The block starts with size=3: with size=1, libdarknet would lose the shortcut's gradient.
 TEST_F(Darknet, ResNeXtBlockAfterACrop) {
   expect_same_training(write_cfg(
       folder_,
       "batch=6 learning_rate=0.05 [crop] crop_height=28 crop_width=28 "
       "[convolutional] filters=8 size=4 stride=4 activation=tanh "
-      "[convolutional] filters=8 size=1 batch_normalize=1 activation=elu "
+      "[convolutional] filters=8 size=3 pad=1 batch_normalize=1 activation=elu "
       "[convolutional] filters=8 size=3 groups=4 pad=1 batch_normalize=1 activation=elu "
       "[convolutional] filters=12 size=1 batch_normalize=1 activation=linear "
       "[shortcut] from=-4 activation=tanh [connected] output=10 activation=linear [softmax]"));
