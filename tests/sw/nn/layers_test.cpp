@@ -128,6 +128,40 @@ TEST(ConvolutionalLayer, EqualsNestedLoopsOnRandomGeometry) {
   }
 }
 
+TEST(ConvolutionalLayer, EqualsNestedLoopsWhenDepthwiseOrWide) {
+  std::mt19937 random(7);
+  const auto up_to = [&](uint32_t most) { return static_cast<uint32_t>(1 + random() % most); };
+  for (int trial = 0; trial < 120; ++trial) {
+    const bool is_wide = trial % 10 == 0;
+    const uint32_t channels = is_wide ? 31 + up_to(4) : up_to(3);
+    const uint32_t batch = up_to(is_wide ? 3 : 9);
+    plan::Layer layer = conv(channels, trial % 20 == 0 ? 1 : 3, up_to(2), up_to(3) - 1,
+                             Activation::linear, is_wide ? 1 : channels);
+    if (plan::resolve(layer, {channels, up_to(is_wide ? 4 : 14), up_to(6)}, batch) == nullptr) {
+      LayerBench bench(layer, batch, random);
+      ASSERT_NO_FATAL_FAILURE(expect_direct_convolution(bench, layer)) << "trial " << trial;
+    }
+  }
+}
+
+TEST(BatchNormLayer, GivesTheSameWithReluInItsLoopsAsWithAClipAfterThem) {
+  for (const uint32_t batch : {2, 7, 19}) {
+    const auto run = [batch](Activation activation) {
+      plan::Layer layer = normalized(conv(3, 1, 1, 0, activation));
+      layer.beta = 1e30F;
+      std::mt19937 random(batch);
+      LayerBench bench(network_of({2, 3, 3}, batch, {layer}).layers[0], batch, random);
+      const Tensor output = bench.forward();
+      const Tensor input_delta = bench.backward();
+      std::vector<float> results = bench.momentum;
+      results.insert(results.end(), output.data, output.data + output.size());
+      results.insert(results.end(), input_delta.data, input_delta.data + input_delta.size());
+      return results;
+    };
+    EXPECT_EQ(run(Activation::relu), run(Activation::clip)) << "batch " << batch;
+  }
+}
+
 TEST(ConnectedLayer, EqualsNestedLoopsAtAnyBatch) {
   std::mt19937 random(2);
   for (const uint32_t batch : {1, 2, 7, 16, 37}) {
