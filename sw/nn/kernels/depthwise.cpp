@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "sw/nn/kernels/hints.h"
 #include "sw/nn/kernels/simd.h"
 
 namespace edgevp::nn {
@@ -27,19 +28,27 @@ struct Patch {
   using Sums = std::array<F32x4, Rows * Vectors>;
   using Cells = std::array<F32x4, kImageRows * Vectors>;
 
-  template <typename Block>
+  template <typename Block, bool Prefetches = true>
   Block read(const float* from, size_t pitch) const {
     Block block;
-    unroll<Block().size()>([&](auto i) {
-      block[i] = lanes.keep(load(from + i / Vectors * pitch + i % Vectors * kLanes));
+    unroll<Block().size() / Vectors>([&](auto row) {
+      from = opaque(row == 0 ? from : from + pitch);
+      if constexpr (Prefetches && Vectors == kPatchVectors) {
+        prefetch(from + kLineFloats);
+      }
+      unroll<Vectors>(
+          [&](auto v) { block[row * Vectors + v] = lanes.keep(load(from + v * kLanes)); });
     });
+    unroll<Block().size()>([&](auto i) { hold(block[i]); });
     return block;
   }
 
   template <size_t Count>
   void write(float* to, size_t pitch, const std::array<F32x4, Count>& block) const {
-    unroll<Count>(
-        [&](auto i) { lanes.store(to + i / Vectors * pitch + i % Vectors * kLanes, block[i]); });
+    unroll<Count / Vectors>([&](auto row) {
+      to = opaque(row == 0 ? to : to + pitch);
+      unroll<Vectors>([&](auto v) { lanes.store(to + v * kLanes, block[row * Vectors + v]); });
+    });
   }
 
   /// Calls `body(row of the filter, index in Sums, index in Cells)`. Calls that share an operand
@@ -59,16 +68,12 @@ struct Patch {
 
 /// Calls `body(patch, its offset in the image, its offset in the sums)`.
 template <size_t Stride, size_t Rows>
-void for_each_patch_of_band(const Depthwise& shape, size_t row, const float* image,
-                            const float* sums, auto body) {
+void for_each_patch_of_band(const Depthwise& shape, size_t row, auto body) {
   const size_t image_at = row * Stride * shape.image_row;
   const size_t sums_at = row * shape.length;
   using Whole = Patch<Stride, Rows, kPatchVectors, AllLanes>;
   size_t at = 0;
   for (; at + kPatchVectors * kLanes <= shape.length; at += kPatchVectors * kLanes) {
-    const float* const ahead = image + image_at + shape.columns[kSize - 1] + at + kLineFloats;
-    unroll<Whole::kImageRows>([&](auto i) { prefetch(ahead + i * shape.image_row); });
-    unroll<Rows>([&](auto i) { prefetch(sums + sums_at + i * shape.length + at + kLineFloats); });
     body(Whole{}, image_at + at, sums_at + at);
   }
   for (; at < shape.length; at += kLanes) {
@@ -77,7 +82,7 @@ void for_each_patch_of_band(const Depthwise& shape, size_t row, const float* ima
   }
 }
 
-void for_each_patch(const Depthwise shape, const float* image, const float* sums, auto body) {
+void for_each_patch(const Depthwise shape, auto body) {
   unroll<Depthwise::kLargestStride>([&](auto index) {
     constexpr size_t kStride = index + 1;
     if (shape.stride != kStride) {
@@ -85,10 +90,10 @@ void for_each_patch(const Depthwise shape, const float* image, const float* sums
     }
     size_t row = 0;
     for (; row + kPatchRows <= shape.rows; row += kPatchRows) {
-      for_each_patch_of_band<kStride, kPatchRows>(shape, row, image, sums, body);
+      for_each_patch_of_band<kStride, kPatchRows>(shape, row, body);
     }
     for (; row < shape.rows; ++row) {
-      for_each_patch_of_band<kStride, 1>(shape, row, image, sums, body);
+      for_each_patch_of_band<kStride, 1>(shape, row, body);
     }
   });
 }
@@ -98,13 +103,13 @@ void for_each_patch(const Depthwise shape, const float* image, const float* sums
 [[gnu::flatten]] void Depthwise::gather(const float* weights, const float* image,
                                         float* sums) const {
   const Filter filter = load_filter(weights);
-  for_each_patch(*this, image, sums, [&]<typename P>(P patch, size_t image_at, size_t sums_at) {
+  for_each_patch(*this, [&]<typename P>(P patch, size_t image_at, size_t sums_at) {
     typename P::Sums totals{};
-    unroll<kSize>([&](auto column) {
-      const auto cells =
-          patch.template read<typename P::Cells>(image + image_at + columns[column], image_row);
+    unroll<kSize>([&]<size_t Column>(std::integral_constant<size_t, Column>) {
+      const auto cells = patch.template read<typename P::Cells, Column == kSize - 1>(
+          image + image_at + columns[Column], image_row);
       P::template for_each_product<true>([&](size_t tap, size_t sum, size_t cell) {
-        add_lane_product<decltype(column)::value>(totals[sum], cells[cell], filter[tap]);
+        add_lane_product<Column>(totals[sum], cells[cell], filter[tap]);
       });
     });
     patch.write(sums + sums_at, length, totals);
@@ -114,13 +119,13 @@ void for_each_patch(const Depthwise shape, const float* image, const float* sums
 [[gnu::flatten]] void Depthwise::scatter(const float* weights, const float* sums,
                                          float* image) const {
   const Filter filter = load_filter(weights);
-  for_each_patch(*this, image, sums, [&]<typename P>(P patch, size_t image_at, size_t sums_at) {
+  for_each_patch(*this, [&]<typename P>(P patch, size_t image_at, size_t sums_at) {
     const auto deltas = patch.template read<typename P::Sums>(sums + sums_at, length);
-    unroll<kSize>([&](auto column) {
-      float* const to = image + image_at + columns[column];
-      auto cells = patch.template read<typename P::Cells>(to, image_row);
+    unroll<kSize>([&]<size_t Column>(std::integral_constant<size_t, Column>) {
+      float* const to = image + image_at + columns[Column];
+      auto cells = patch.template read<typename P::Cells, Column == kSize - 1>(to, image_row);
       P::template for_each_product<true>([&](size_t tap, size_t sum, size_t cell) {
-        add_lane_product<decltype(column)::value>(cells[cell], deltas[sum], filter[tap]);
+        add_lane_product<Column>(cells[cell], deltas[sum], filter[tap]);
       });
       patch.write(to, image_row, cells);
     });
@@ -130,13 +135,13 @@ void for_each_patch(const Depthwise shape, const float* image, const float* sums
 [[gnu::flatten]] void Depthwise::correlate(const float* image, const float* sums,
                                            float* weights) const {
   std::array<F32x4, kSize * kSize> totals{};
-  for_each_patch(*this, image, sums, [&]<typename P>(P patch, size_t image_at, size_t sums_at) {
+  for_each_patch(*this, [&]<typename P>(P patch, size_t image_at, size_t sums_at) {
     const auto deltas = patch.template read<typename P::Sums>(sums + sums_at, length);
-    unroll<kSize>([&](auto column) {
-      const auto cells =
-          patch.template read<typename P::Cells>(image + image_at + columns[column], image_row);
+    unroll<kSize>([&]<size_t Column>(std::integral_constant<size_t, Column>) {
+      const auto cells = patch.template read<typename P::Cells, Column == kSize - 1>(
+          image + image_at + columns[Column], image_row);
       P::template for_each_product<false>([&](size_t tap, size_t sum, size_t cell) {
-        add_product(totals[tap * kSize + column], deltas[sum], cells[cell]);
+        add_product(totals[tap * kSize + Column], deltas[sum], cells[cell]);
       });
     });
   });

@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include "sw/nn/kernels/hints.h"
 #include "sw/nn/kernels/product.h"
 #include "sw/nn/kernels/simd.h"
 
@@ -21,13 +22,6 @@ constexpr size_t kLargestUnsplitDepth = 256;
 constexpr size_t kFewestRowsToPack = 32;
 
 enum class Operands { plain, listed_b, transposed_a };
-
-/// Hides where a pointer comes from. GCC then adds the rows' offsets to it in the loads themselves,
-/// where it would else compute each address with an instruction of its own.
-const float* opaque(const float* pointer) {
-  asm("" : "+r"(pointer));
-  return pointer;
-}
 
 /// The sums of `Height` rows by `Width` vectors of C. The A53 stalls whenever a load follows
 /// multiply-adds, so loads come in groups as large as the spare registers allow.
