@@ -1,4 +1,4 @@
-// Training on the core: its accuracy, and the host time and memory that it takes.
+// Training on the core: its accuracy and its rate, and the host time and memory that it takes.
 
 #include <fmt/core.h>
 
@@ -114,6 +114,36 @@ void training_memory() {
           longer <= 1.1 * shorter);
 }
 
+/// Each product of the forward pass has one for either operand's gradient, unless that operand is
+/// the network's input.
+double multiply_adds_of_a_step(const Json& result) {
+  double total = 0;
+  for (const Json& layer : result.at("layers")) {
+    const bool reads_input = layer.at("sources").size() == 1 && layer.at("sources")[0] == -1;
+    total += layer.at("multiply_accumulates").get<double>() * (reads_input ? 2 : 3);
+  }
+  return total * result.at("batch").get<double>();
+}
+
+void training_kernels() {
+  constexpr double kCyclesPerSecond = 1.2e9;
+  const test::TempDir folder;
+  const auto rate_of = [&](const std::string& name) {
+    const test::Run run =
+        must_simulate(folder, {"train", test::source_file("examples/" + name + ".onnx"), "--data",
+                               "fashion-mnist", "--steps", "3", "--no-eval", "--no-shuffle",
+                               "--set", fmt::format("cpu.clock={}MHz", kCyclesPerSecond / 1e6)});
+    return multiply_adds_of_a_step(run.result) /
+           (run.result.at("step_seconds").get<double>() * kCyclesPerSecond);
+  };
+  const double resnet = rate_of("resnet8");
+  verdict("resnet8, multiply-adds a cycle", fmt::format("{:.2f}", resnet), "at least 1.6",
+          resnet >= 1.6);
+  fmt::print("  vit, multiply-adds a cycle: {:.2f}\n", rate_of("vit"));
+}
+
+const bool kTrainingKernels =
+    add("training-kernels", "Multiply-adds a simulated cycle over a step", training_kernels);
 const bool kTrainingSpeed =
     add("training-speed", "LeNet training, images per host CPU second", training_speed);
 const bool kTrainingAccuracy =
