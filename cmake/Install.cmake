@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir lib/cmake/edgevp)
 
 # The program finds share/ from its own place, so these two folders are not options.
-install(TARGETS edgevp RUNTIME DESTINATION bin)
+install(TARGETS edgevp EXPORT edgevp RUNTIME DESTINATION bin)
 install(DIRECTORY ${EDGEVP_SHARE_DIR} DESTINATION share USE_SOURCE_PERMISSIONS)
 install(DIRECTORY examples DESTINATION share/edgevp)
 install(DIRECTORY python/edgevp DESTINATION lib/python3/dist-packages PATTERN __pycache__ EXCLUDE)

@@ -4,6 +4,7 @@
 
 #include "Vmac_design.h"
 #include "model.h"
+#include "models/common/error.h"
 #include "models/rtl/interrupt_adapter.h"
 #include "models/rtl/lite_adapter.h"
 #include "models/rtl/master_adapter.h"
