@@ -65,7 +65,13 @@ Cell placement_cell(const results::Point& point) {
   for (std::size_t layer = 0; layer < devices.size() && devices.size() <= kMostSquares; ++layer) {
     squares += swatch(device_colour(devices[layer]), fmt::format("{}={}", layer, devices[layer]));
   }
-  return {point.placement, styled("span", "strip", squares) + point.placement};
+  // That of a large graph would fill many lines; points.csv and the command have it whole.
+  constexpr std::size_t kLongest = 48;
+  const std::string text = point.placement.size() > kLongest
+                               ? point.placement.substr(0, kLongest / 2) + "..." +
+                                     point.placement.substr(point.placement.size() - kLongest / 2)
+                               : point.placement;
+  return {text, styled("span", "strip", squares) + text};
 }
 
 Cell verdict_of(const std::optional<std::vector<std::string>>& flips) {
