@@ -77,10 +77,10 @@ class Pim final : public Subsystem {
                      recalled("The width of a bank's DMA engine", kPaper), {1, PIM_DMA_MAX_BYTES},
                      Better::more);
     parameters.count("pim.dma_overlap", bank.dma_overlap,
-                     assumed("Cycles of a set-up that overlap other transfers", kDmaRates),
+                     {Trust::assumed, "Cycles of a set-up that overlap other transfers", kDmaRates},
                      {0, 1e5}, Better::more);
     parameters.real("pim.mram_stall_share", bank.mram_stall_share,
-                    assumed("Share of the DMA engine's time in which MRAM stalls it", kDmaRates),
+                    {Trust::assumed, "Share of the DMA engine's time in which MRAM stalls it", kDmaRates},
                     {0, 0.5});
     parameters.flag("pim.strict_dma", bank.strict_dma,
                     setting("A misaligned or empty DMA is a fault, and not only a warning"));
