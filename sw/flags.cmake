@@ -19,6 +19,7 @@ set(common_flags
   -mcpu=cortex-a53 -O2 -g -ffp-contract=off -fno-math-errno -fno-pie -fno-stack-protector
   -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fno-unwind-tables
   -ftls-model=local-exec -mno-outline-atomics -nostdinc
+  -U__linux__ -U__linux -Ulinux -U__gnu_linux__ -U__unix__ -U__unix -Uunix
   -D__EDGEVP__ -DCLOCKS_PER_SEC=1000000 -D_POSIX_TIMERS=200809L -D_POSIX_MONOTONIC_CLOCK=200809L)
 set(libc_includes -isystem${PICOLIBC}/include -isystem${gcc_include})
 

@@ -24,7 +24,11 @@ struct Origin {
   bool secure = false;
   bool privileged = true;
   AccessKind kind = AccessKind::single;
-  std::optional<std::uint64_t> pc;  ///< The core's instruction, if one caused the access.
+  std::optional<std::uint64_t> pc;   ///< The core's instruction, if one caused the access.
+  std::optional<std::uint8_t> core;  ///< Which of the cores, if it is one.
+  /// The core's registers are as they were at its last access, which was this same read. So it
+  /// waits in a loop that only another answer can end.
+  bool repeats = false;
 };
 
 }  // namespace edgevp

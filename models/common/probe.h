@@ -78,7 +78,7 @@ class ProbeListener {
   virtual void transaction(const TransactionRecord& /*record*/) {}
   virtual void stream_packet(const StreamRecord& /*record*/) {}
   virtual void interrupt(Picoseconds /*time*/, unsigned /*id*/, bool /*level*/) {}
-  /// The core has entered the secure world, or left it.
+  /// The first core has entered the secure world, or left it.
   virtual void world_switch(Picoseconds /*time*/, bool /*secure*/, std::uint64_t /*pc*/) {}
   /// A device worked on `activity`. One device's intervals may overlap.
   virtual void busy(std::string_view /*device*/, std::string_view /*activity*/,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace edgevp {
 namespace {
@@ -72,7 +73,7 @@ void RegisterDevice::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_
   }
   const bool done = payload.get_command() == tlm::TLM_IGNORE_COMMAND || perform(payload, false);
   payload.set_response_status(done ? tlm::TLM_OK_RESPONSE : tlm::TLM_BURST_ERROR_RESPONSE);
-  delay = latency_;
+  delay = latency_ + to_sc_time(std::exchange(held_, 0));
 }
 
 unsigned RegisterDevice::transport_dbg(tlm::tlm_generic_payload& payload) {

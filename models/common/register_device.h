@@ -54,6 +54,9 @@ class RegisterDevice : public sc_core::sc_module {
     return (old & ~lanes_) | value;
   }
 
+  /// Makes the access that is being handled take longer.
+  void hold(Picoseconds time) { held_ += time; }
+
   /// Reports a firmware mistake, at the PC of the latest access.
   void warn(std::string kind, std::string cause);
   /// Called for an offset without a register. Override it where such accesses are legitimate.
@@ -69,6 +72,7 @@ class RegisterDevice : public sc_core::sc_module {
 
   Probe& probe_;
   sc_core::sc_time latency_;
+  Picoseconds held_ = 0;
   std::map<std::uint32_t, Register> registers_;
   Origin origin_;
   std::uint32_t lanes_ = ~0U;

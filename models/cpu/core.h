@@ -18,12 +18,17 @@ namespace edgevp::cpu {
 /// exact time, and an error response is an external abort. WFI and WFE skip to the next event; if
 /// there is none, the core reports a deadlock. So a platform should schedule no events for
 /// housekeeping, but call `sc_start` in slices.
+///
+/// Further cores name the first in their `Config`, and form a cluster with it. All leave reset
+/// together, and tell themselves apart by MPIDR_EL1. They take `Turns`: device accesses, exclusive
+/// and ordered accesses, SEV and semihosting calls happen in the exact order of their times, while
+/// a plain store may be seen up to a turn early or late.
 class Core : public sc_core::sc_module {
  public:
   struct Config {
     std::uint64_t clock = 1'200'000'000;     ///< In hertz.
     std::uint64_t timer_clock = 62'500'000;  ///< Of the system counter.
-    /// The longest that the core runs without yielding. It changes no result.
+    /// The longest that the core runs without yielding. With one core it changes no result.
     Picoseconds quantum = kMillisecond;
     std::string_view initiator =
         "cpu";  ///< The name on its transactions; it must outlive the core.
@@ -34,6 +39,8 @@ class Core : public sc_core::sc_module {
     /// faster.
     bool exact_nans = true;
     Semihosting::Config semihosting;
+    Core* first = nullptr;  ///< The core whose cluster this one joins. Their clocks must be equal.
+    bool for_operating_system = false;  ///< Makes room for much translated code.
   };
 
   tlm_utils::simple_initiator_socket<Core> socket{"socket"};
@@ -71,6 +78,9 @@ class Core : public sc_core::sc_module {
   void execute();
   std::optional<Processor::Interrupt> interrupt_to_take() const;
   bool take_interrupt();
+  bool is_woken() const;
+  Cycles next_streamed_event() const;
+  Cycles due() const;
   void sleep();
   void report_deadlock();
   std::uint64_t pending_interrupts();

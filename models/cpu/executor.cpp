@@ -1,7 +1,6 @@
 #include "models/cpu/executor.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace edgevp::cpu {
 namespace {
@@ -134,12 +133,27 @@ CodePage* Executor::open_page() {
   return nullptr;
 }
 
+void Executor::finish_step() {
+  if (const Debugger* debugger = processor_.debugger;
+      debugger != nullptr && debugger->stop_requested &&
+      debugger->stepping_core == processor_.index() &&
+      processor_.activity == Processor::Activity::running) {
+    consult_debugger();
+  }
+}
+
 void Executor::consult_debugger() {
   Debugger& debugger = *processor_.debugger;
+  const auto place = [this] {
+    return std::pair{timeline_.instructions(), processor_.registers().pc()};
+  };
   const bool at_breakpoint = debugger.breakpoints.contains(processor_.registers().pc());
-  if (std::exchange(debugger.stop_requested, false) || at_breakpoint) {
+  if ((debugger.requests_stop_of(processor_.index()) || at_breakpoint) && stopped_at_ != place()) {
+    debugger.stop_requested = false;
     debugger.stopped(
-        {.reason = at_breakpoint ? Debugger::Reason::breakpoint : Debugger::Reason::requested});
+        {.reason = at_breakpoint ? Debugger::Reason::breakpoint : Debugger::Reason::requested,
+         .core = processor_.index()});
+    stopped_at_ = place();
   }
   processor_.log().watchpoints = debugger.watchpoints.empty() ? nullptr : &debugger.watchpoints;
 }
@@ -149,7 +163,7 @@ void Executor::cut_for_debugger(CodePage& page, unsigned slot, bool single) {
   CodeCache& code = processor_.context().code();
   const std::uint64_t address = page.address + slot * kInstructionBytes;
   std::uint64_t length = 1;
-  if (!single && !debugger.stop_requested) {
+  if (!single && !debugger.requests_stop_of(processor_.index())) {
     const auto next = debugger.breakpoints.upper_bound(address + kInstructionBytes - 1);
     length =
         next != debugger.breakpoints.end() ? (*next - address) / kInstructionBytes : kPageBytes;

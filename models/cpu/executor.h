@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "models/cpu/privileged/interpreter.h"
@@ -18,6 +20,8 @@ class Executor {
 
   /// Runs until the kernel has to catch up, or an instruction may have changed the system's state.
   void run();
+  /// If the debugger steps this core, stops there before any other core gets its turn.
+  void finish_step();
 
  private:
   // Those that return a bool say whether only translated code ran, so that execution can go on.
@@ -45,6 +49,8 @@ class Executor {
   Timeline& timeline_;
   Interpreter& interpreter_;
   bool timed_in_detail_ = false;
+  /// The count of instructions and the PC at the last stop, which is not to be made twice.
+  std::optional<std::pair<std::uint64_t, std::uint64_t>> stopped_at_;
   Block block_;
   std::vector<Transfer> transfers_;
 };

@@ -38,8 +38,10 @@ Distributor::Distributor(const sc_core::sc_module_name& name, Probe& probe, Pico
              control = secure() ? value & (reg::kEnableGroup0 | reg::kEnableGroup1)
                                 : (control & reg::kEnableGroup0) | (value & 1) << 1;
            }});
-  add(reg::kType, {.name = "GICD_TYPER", .read = [] {
-                     return reg::kTypeSecurityExtensions | (reg::kInterrupts / 32 - 1);
+  add(reg::kType, {.name = "GICD_TYPER", .read = [this] {
+                     return reg::kTypeSecurityExtensions |
+                            (arbiter().cores() - 1) << reg::kTypeCoresShift |
+                            (reg::kInterrupts / 32 - 1);
                    }});
   add(reg::kDistributorId, {.name = "GICD_IIDR", .read = [] { return kDistributorImplementer; }});
   add(reg::kSoftwareInterrupt,
@@ -50,6 +52,7 @@ Distributor::Distributor(const sc_core::sc_module_name& name, Probe& probe, Pico
   }
 
   add_flag_arrays();
+  add_core_arrays();
   add_array(
       reg::kPriority, "GICD_IPRIORITYR", 8,
       [this](const Interrupt& interrupt) -> std::uint8_t {
@@ -89,10 +92,33 @@ void Distributor::add_flag_arrays() {
               pending, on_one(&Interrupt::latched, set, reg::kFirstPrivate));
     add_array(set ? reg::kSetActive : reg::kClearActive, set ? "GICD_ISACTIVER" : "GICD_ICACTIVER",
               1, active, on_one(&Interrupt::active, set));
-    add_array(set ? reg::kSetSoftwarePending : reg::kClearSoftwarePending,
-              set ? "GICD_SPENDSGIR" : "GICD_CPENDSGIR", 8, pending,
-              on_one(&Interrupt::latched, set), reg::kFirstPrivate);
   }
+}
+
+/// Those with a bit for each core.
+void Distributor::add_core_arrays() {
+  const auto existing = [this](std::uint32_t cores) {
+    return cores & ((1U << arbiter().cores()) - 1);
+  };
+  for (const bool set : {true, false}) {
+    add_array(
+        set ? reg::kSetSoftwarePending : reg::kClearSoftwarePending,
+        set ? "GICD_SPENDSGIR" : "GICD_CPENDSGIR", 8, &Interrupt::senders,
+        [=](unsigned /*id*/, Interrupt& interrupt, std::uint32_t field) {
+          interrupt.senders =
+              existing(set ? interrupt.senders | field : interrupt.senders & ~field);
+        },
+        reg::kFirstPrivate);
+  }
+  // With one core the targets read as zero and ignore writes.
+  add_array(
+      reg::kTargets, "GICD_ITARGETSR", 8,
+      [this](const Interrupt& interrupt) { return arbiter().cores() > 1 ? interrupt.targets : 0; },
+      [this, existing](unsigned id, Interrupt& interrupt, std::uint32_t field) {
+        if (id >= reg::kFirstShared && arbiter().cores() > 1) {
+          interrupt.targets = existing(field);
+        }
+      });
 }
 
 void Distributor::add_array(std::uint32_t offset, const std::string& name, unsigned bits,
@@ -103,7 +129,7 @@ void Distributor::add_array(std::uint32_t offset, const std::string& name, unsig
       std::uint32_t word = 0;
       for (unsigned slot = 0; slot < per_word; ++slot) {
         if (arbiter().is_visible(first + slot, secure())) {
-          word |= read(arbiter().interrupts[first + slot]) << slot * bits;
+          word |= read(arbiter().interrupt(first + slot)) << slot * bits;
         }
       }
       return word;
@@ -112,7 +138,7 @@ void Distributor::add_array(std::uint32_t offset, const std::string& name, unsig
       for (unsigned slot = 0; slot < per_word; ++slot) {
         const unsigned id = first + slot;
         if ((lanes() >> slot * bits & 1) != 0 && arbiter().is_visible(id, secure())) {
-          write(id, arbiter().interrupts[id], word >> slot * bits & ((1U << bits) - 1));
+          write(id, arbiter().interrupt(id), word >> slot * bits & ((1U << bits) - 1));
         }
       }
     };
@@ -124,11 +150,17 @@ void Distributor::add_array(std::uint32_t offset, const std::string& name, unsig
 
 void Distributor::write_software_interrupt(std::uint32_t value) {
   const std::uint32_t filter = value & reg::kSoftwareFilterMask;
-  const bool reaches_this_core =
-      filter == reg::kSoftwareToSelf || (filter == 0 && (value & reg::kSoftwareTargetCore0) != 0);
+  const unsigned sender = arbiter().core();
   const bool group1 = !secure() || (value & reg::kSoftwareGroup1) != 0;
-  Interrupt& interrupt = arbiter().interrupts[value % reg::kFirstPrivate];
-  interrupt.latched |= reaches_this_core && interrupt.group1 == group1;
+  for (unsigned core = 0; core < arbiter().cores(); ++core) {
+    const bool is_target =
+        filter == 0 ? (value & reg::kSoftwareTargetCore0 << core) != 0
+                    : filter == (core == sender ? reg::kSoftwareToSelf : reg::kSoftwareToOthers);
+    Interrupt& interrupt = arbiter().of_core(core).interrupt(value % reg::kFirstPrivate);
+    if (is_target && interrupt.group1 == group1) {
+      interrupt.senders |= 1U << sender;
+    }
+  }
 }
 
 }  // namespace edgevp::gic

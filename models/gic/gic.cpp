@@ -37,36 +37,49 @@ std::uint8_t Frame::priority_as_written(std::uint32_t value) const {
 
 Gic::Gic(const sc_core::sc_module_name& name, const Config& config, Probe& probe)
     : sc_module(name),
-      distributor("gic_distributor", probe, config.latency, arbiter_, [this] { update(); }),
-      cpu_interface("gic_cpu", probe, config.latency, arbiter_, [this] { update(); }) {
-  if (config.handed_to_normal_world) {
-    for (Interrupt& interrupt : arbiter_.interrupts) {
-      interrupt.group1 = true;
+      arbiters_(config.cores),
+      distributor("gic_distributor", probe, config.latency, arbiters_.front(),
+                  [this] { update(); }),
+      cpu_interface("gic_cpu", probe, config.latency, arbiters_.front(), [this] { update(); }) {
+  for (Arbiter& arbiter : arbiters_) {
+    arbiter.join(arbiters_);
+    if (config.handed_to_normal_world) {
+      for (Interrupt& interrupt : arbiter.interrupts) {
+        interrupt.group1 = true;
+      }
+      arbiter.priority_mask = abi::gic::kLowestPriority;
     }
-    arbiter_.priority_mask = abi::gic::kLowestPriority;
   }
 }
 
 void Gic::end_of_elaboration() {
-  for (unsigned id = 0; id < lines.size(); ++id) {
-    if (lines[id].size() != 0) {
+  for (unsigned core = 0; core < arbiters_.size(); ++core) {
+    listen(core == 0 ? lines : further_cores[core - 1].lines, arbiters_[core]);
+  }
+}
+
+void Gic::listen(sc_core::sc_vector<Line>& inputs, Arbiter& arbiter) {
+  for (unsigned id = 0; id < inputs.size(); ++id) {
+    if (inputs[id].size() != 0) {
       sc_core::sc_spawn_options options;
       options.spawn_method();
-      options.set_sensitivity(&lines[id]->value_changed_event());
-      sc_core::sc_spawn([this, id] { sample_line(id); }, nullptr, &options);
+      options.set_sensitivity(&inputs[id]->value_changed_event());
+      const auto sample = [this, &inputs, &arbiter, id] {
+        arbiter.set_line(id, inputs[id]->read());
+        update();
+      };
+      sc_core::sc_spawn(sample, nullptr, &options);
     }
   }
 }
 
-void Gic::sample_line(unsigned id) {
-  arbiter_.set_line(id, lines[id]->read());
-  update();
-}
-
 void Gic::update() {
-  const std::optional<unsigned> id = arbiter_.signalled();
-  irq.set(id && !arbiter_.is_fiq(*id));
-  fiq.set(id && arbiter_.is_fiq(*id));
+  for (unsigned core = 0; core < arbiters_.size(); ++core) {
+    const std::optional<unsigned> id = arbiters_[core].signalled();
+    const bool as_fiq = id && arbiters_[core].is_fiq(*id);
+    (core == 0 ? irq : further_cores[core - 1].irq).set(id && !as_fiq);
+    (core == 0 ? fiq : further_cores[core - 1].fiq).set(as_fiq);
+  }
 }
 
 }  // namespace edgevp::gic

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "models/common/interrupt_output.h"
 #include "models/common/register_device.h"
@@ -13,6 +14,7 @@ struct Config {
   Picoseconds latency = 20 * kNanosecond;  ///< Of a register access.
   /// Starts with every interrupt in group 1, as secure boot firmware would leave it.
   bool handed_to_normal_world = false;
+  unsigned cores = 1;  ///< Up to eight.
 };
 
 /// One of the controller's two register frames.
@@ -31,7 +33,8 @@ class Frame : public RegisterDevice {
   std::uint8_t priority_as_read(std::uint8_t priority) const;
   std::uint8_t priority_as_written(std::uint32_t value) const;
 
-  Arbiter& arbiter() const { return arbiter_; }
+  /// That of the core which makes the access.
+  Arbiter& arbiter() const { return arbiter_.of_core(origin().core.value_or(0)); }
 
  private:
   Arbiter& arbiter_;
@@ -52,6 +55,7 @@ class Distributor : public Frame {
                  const FieldReader& read, const FieldWriter& write,
                  unsigned count = abi::gic::kInterrupts);
   void add_flag_arrays();
+  void add_core_arrays();
   void write_software_interrupt(std::uint32_t value);
 };
 
@@ -69,27 +73,40 @@ class CpuInterface : public Frame {
   void end(std::uint32_t value, bool as_secure);
 };
 
-/// A GICv2 with the security extensions, for one core: 192 interrupts, 256 priorities with
+/// A GICv2 with the security extensions: 192 interrupts, 256 priorities with
 /// pre-emption, level and edge triggers, and two groups. Group 0 belongs to the secure world and
 /// can be signalled as FIQ. The registers are in sw/abi/gic.h. Virtualisation, the active-priority
 /// registers and GICD_NSACR are not modelled.
+///
+/// Each core has its own CPU interface and interrupts 0 to 31, at the same addresses. A shared
+/// interrupt goes to the first core until GICD_ITARGETSR says otherwise.
 class Gic : public sc_core::sc_module {
-  Arbiter arbiter_;
+  std::vector<Arbiter> arbiters_;
 
  public:
   using Line = sc_core::sc_port<sc_core::sc_signal_in_if<bool>, 1, sc_core::SC_ZERO_OR_MORE_BOUND>;
+
+  /// The wires of a core after the first, whose are `lines`, `irq` and `fiq` below.
+  struct FurtherCore : sc_core::sc_module {
+    sc_core::sc_vector<Line> lines{"lines", abi::gic::kFirstShared};
+    InterruptOutput irq{"irq"};
+    InterruptOutput fiq{"fiq"};
+
+    explicit FurtherCore(const sc_core::sc_module_name& name) : sc_module(name) {}
+  };
 
   Distributor distributor;
   CpuInterface cpu_interface;
   sc_core::sc_vector<Line> lines{"lines", abi::gic::kInterrupts};  ///< By ID; any may stay unbound.
   InterruptOutput irq{"irq"};
   InterruptOutput fiq{"fiq"};
+  sc_core::sc_vector<FurtherCore> further_cores{"further_core", arbiters_.size() - 1};
 
   Gic(const sc_core::sc_module_name& name, const Config& config, Probe& probe);
 
  private:
   void end_of_elaboration() override;
-  void sample_line(unsigned id);
+  void listen(sc_core::sc_vector<Line>& inputs, Arbiter& arbiter);
   void update();
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 
 #include "sw/abi/pl011.h"
@@ -20,6 +21,10 @@ constexpr double kDefaultBaud = 115'200;
 constexpr unsigned kBitsPerCharacter = 10;
 constexpr unsigned kTimeoutBits = 32;
 constexpr Picoseconds kPauseBetweenLines = kMillisecond;
+constexpr Picoseconds kPauseAtPrompt = 20 * kMillisecond;
+constexpr Picoseconds kPauseWithoutPrompt = kSecond;
+/// The level at which a FIFO interrupts, by its field of IFLS.
+constexpr std::array<std::size_t, 8> kEighths = {1, 2, 4, 6, 7, 7, 7, 7};
 /// A sender reads FR once or twice before each character; more reads are a wait for input.
 constexpr unsigned kPollsThatListen = 4;
 
@@ -53,6 +58,9 @@ Pl011::Pl011(const sc_core::sc_module_name& name, Config config, Probe& probe)
   SC_METHOD(arrive);
   sensitive << arrival_;
   dont_initialize();
+  SC_METHOD(finish_sending);
+  sensitive << sent_;
+  dont_initialize();
   SC_METHOD(time_out);
   sensitive << timeout_;
   dont_initialize();
@@ -77,13 +85,20 @@ void Pl011::define_interrupt_registers() {
 }
 
 std::uint32_t Pl011::read_flags() const {
-  return reg::kFlagTransmitEmpty | (received_.empty() ? reg::kFlagReceiveEmpty : 0) |
+  return (unsent_ != 0 ? reg::kFlagBusy : 0) | (waiting() == 0 ? reg::kFlagTransmitEmpty : 0) |
+         (waiting() >= fifo_depth() ? reg::kFlagTransmitFull : 0) |
+         (received_.empty() ? reg::kFlagReceiveEmpty : 0) |
          (received_.size() >= fifo_depth() ? reg::kFlagReceiveFull : 0);
 }
 
 void Pl011::after_flags_read() {
-  if (++idle_polls_ >= kPollsThatListen) {
+  if (unsent_ == 0 && ++idle_polls_ >= kPollsThatListen) {
     listen();
+  }
+  const bool is_same = std::exchange(polled_flags_, read_flags()) == read_flags();
+  const bool awaits_line = config_.waits_for_prompt && idle_polls_ >= kPollsThatListen;
+  if (origin().repeats && is_same && (unsent_ != 0 || awaits_line)) {
+    hold(std::min<Picoseconds>(sc_core::sc_time_to_pending_activity().value(), kPauseBetweenLines));
   }
 }
 
@@ -107,10 +122,11 @@ void Pl011::after_data_read() {
 
 void Pl011::write_data(std::uint32_t value) {
   idle_polls_ = 0;
+  shows_prompt_ = static_cast<char>(value) != '\n';
   if (between_lines_) {
     arrival_.cancel();
   }
-  if (!config_.input_is_shared) {
+  if (!config_.input_is_shared && integer_divisor_ == 0) {
     listen(kPauseBetweenLines);  // late enough that firmware which does listen comes first
   }
   if ((control_ & reg::kControlLoopback) == 0) {
@@ -120,24 +136,61 @@ void Pl011::write_data(std::uint32_t value) {
   } else if (received_.size() < fifo_depth()) {
     receive(value);
   }
-  raw_interrupts_ |= reg::kInterruptTransmit;
+  if (integer_divisor_ != 0 && waiting() >= fifo_depth()) {
+    warn("overrun",
+         "a character was written while the transmit FIFO was full, and would be lost on hardware; "
+         "wait for FR's TXFF to clear");
+  } else if (integer_divisor_ != 0 && unsent_++ == 0) {
+    send();
+  }
+  raw_interrupts_ &= ~reg::kInterruptTransmit;
+  raw_interrupts_ |= waiting() <= transmit_level() ? reg::kInterruptTransmit : 0;
   update();
 }
 
+void Pl011::send() {
+  constexpr unsigned kShortestFrame = 7;  // A start bit, five of data and a stop bit.
+  const unsigned bits = kShortestFrame + (line_control_ >> reg::kLineLengthShift & 3) +
+                        std::popcount(line_control_ & (reg::kLineParity | reg::kLineTwoStopBits));
+  sent_.notify(to_sc_time(bits * bit_time()));
+}
+
+void Pl011::finish_sending() {
+  if (--unsent_ != 0) {
+    send();
+    raw_interrupts_ |= waiting() == transmit_level() ? reg::kInterruptTransmit : 0;
+  } else if (!config_.input_is_shared) {
+    listen(kPauseBetweenLines);
+  }
+  update();
+}
+
+Picoseconds Pl011::pause_before_input() const {
+  if (is_starved_ || (between_lines_ && !config_.waits_for_prompt)) {
+    return kPauseBetweenLines;
+  }
+  if (between_lines_) {
+    return shows_prompt_ ? kPauseAtPrompt : kPauseWithoutPrompt;
+  }
+  return kBitsPerCharacter * bit_time();
+}
+
 void Pl011::listen(Picoseconds after) {
-  const bool has_room = between_lines_ ? received_.empty() : received_.size() < fifo_depth();
+  const bool has_room =
+      between_lines_ ? received_.empty() && unsent_ == 0 : received_.size() < fifo_depth();
   if (config_.input && has_room) {
-    arrival_.notify(
-        to_sc_time(after + (between_lines_ ? kPauseBetweenLines : kBitsPerCharacter * bit_time())));
+    arrival_.notify(to_sc_time(after + pause_before_input()));
   }
 }
 
 void Pl011::arrive() {
   const int character = config_.input();
+  is_starved_ = character == kNoInputYet;
   if (character == kEndOfInput) {
     config_.input = nullptr;
-  } else if (character != kNoInputYet) {
+  } else if (!is_starved_) {
     between_lines_ = character == '\n';
+    shows_prompt_ = false;
     receive(character);
   }
   if (!between_lines_) {
@@ -174,8 +227,11 @@ std::size_t Pl011::fifo_depth() const {
 }
 
 std::size_t Pl011::trigger_level() const {
-  constexpr std::array<std::size_t, 8> kEighths = {1, 2, 4, 6, 7, 7, 7, 7};
   return std::max<std::size_t>(fifo_depth() * kEighths[fifo_levels_ >> 3] / 8, 1);
+}
+
+std::size_t Pl011::transmit_level() const {
+  return fifo_depth() * kEighths[fifo_levels_ & 7] / 8;
 }
 
 Picoseconds Pl011::bit_time() const {

@@ -19,15 +19,21 @@ struct Config {
   /// the run does not depend on when the host delivers the bytes.
   std::function<int()> input;
   bool input_is_shared = true;  ///< Others read it too, so nothing is taken on a guess.
+  /// The sender starts a line once the output rests in the middle of one, or after a long silence.
+  bool waits_for_prompt = false;
 };
 
 /// A PL011 UART with its receive FIFO, interrupts and loopback. The registers are in
 /// sw/abi/pl011.h.
 ///
-/// Characters leave at once, even before the port is enabled, as on QEMU. Shared input is asked for
-/// only once the firmware listens: it enables a receive interrupt, reads DR, or keeps polling FR.
-/// Input arrives at the programmed baud rate and pauses while the FIFO is full, so nothing is lost.
-/// Like a typist, the sender lets the firmware answer one line before it starts the next.
+/// Characters reach the host at once, even before the port is enabled, as on QEMU. If the firmware
+/// has set a baud rate, the flags and the transmit interrupt show each taking its time. A loop that
+/// does nothing but poll FR is then answered at the next event, which spares the host its rounds.
+///
+/// Shared input is asked for only once the firmware listens: it enables a receive interrupt, reads
+/// DR, or keeps polling FR. Input arrives at the programmed baud rate and pauses while the FIFO is
+/// full, so nothing is lost. Like a typist, the sender lets the firmware answer one line before it
+/// starts the next.
 class Pl011 : public RegisterDevice {
  public:
   InterruptOutput interrupt{"interrupt"};
@@ -43,6 +49,8 @@ class Pl011 : public RegisterDevice {
   void after_data_read();
   void write_data(std::uint32_t value);
 
+  void send();
+  void finish_sending();
   void listen(Picoseconds after = {});
   void arrive();
   void receive(std::uint8_t character);
@@ -51,6 +59,10 @@ class Pl011 : public RegisterDevice {
 
   std::size_t fifo_depth() const;
   std::size_t trigger_level() const;
+  std::size_t transmit_level() const;
+  /// In the transmit FIFO, behind the character that is on the wire.
+  std::size_t waiting() const { return unsent_ == 0 ? 0 : unsent_ - 1; }
+  Picoseconds pause_before_input() const;
   Picoseconds bit_time() const;
 
   Config config_;
@@ -64,7 +76,12 @@ class Pl011 : public RegisterDevice {
   std::uint32_t interrupt_mask_ = 0;
   std::uint32_t raw_interrupts_ = 0;
   unsigned idle_polls_ = 0;  ///< Reads of FR since the last character was sent.
+  std::uint32_t polled_flags_ = 0;
+  std::size_t unsent_ = 0;
   bool between_lines_ = true;
+  bool is_starved_ = false;  ///< The last request for input found none yet.
+  bool shows_prompt_ = false;
+  sc_core::sc_event sent_;
   sc_core::sc_event arrival_;
   sc_core::sc_event timeout_;
 };

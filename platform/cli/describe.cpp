@@ -5,6 +5,8 @@
 #include "models/common/error.h"
 #include "platform/cli/shared_options.h"
 #include "platform/host/console.h"
+#include "platform/host/files.h"
+#include "platform/soc/device_tree.h"
 
 namespace edgevp::cli {
 namespace {
@@ -12,7 +14,10 @@ namespace {
 class DescribeCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.path("NET", network_.cfg, "A network to describe in place of the platform");
+    const Option network =
+        arguments.path("NET", network_.cfg, "A network to describe in place of the platform");
+    arguments.path("--dtb FILE", device_tree_, "Write the board's device tree there")
+        .excludes(network);
     add_network_options(arguments, network_);
     add_recipe_options(arguments, network_.recipe);
     arguments.flag("--json", as_json_, "Describe the network as JSON");
@@ -23,6 +28,10 @@ class DescribeCommand : public Command {
     const soc::Platform platform(platform_);
     if (as_json_ && network_.cfg.empty()) {
       throw InputError("--json describes a network; name one");
+    }
+    if (!device_tree_.empty()) {
+      host::write_file(device_tree_, soc::DeviceTree(platform, soc::DeviceTree::Options{}).blob());
+      return 0;
     }
     if (as_json_) {
       host::print(report::describe_network_as_json(jobs::read_network(network_))
@@ -40,6 +49,7 @@ class DescribeCommand : public Command {
   jobs::NetworkChoice network_;
   soc::PlatformChoice platform_;
   bool as_json_ = false;
+  std::filesystem::path device_tree_;
 };
 
 const bool kDescribeCommand = register_command<DescribeCommand>(

@@ -1,1 +1,1 @@
-edgevp_library(debug LINK edgevp::cpu edgevp::formats edgevp::host)
+edgevp_library(debug LINK edgevp::cpu edgevp::formats edgevp::host PkgConfig::libdw)

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <numeric>
+#include <span>
 
 namespace edgevp::debug {
 namespace {
@@ -31,6 +33,35 @@ std::string frame_name(std::string name) {
 std::string_view name(World world) {
   constexpr std::array<std::string_view, kWorlds> kNames = {"normal", "secure", "el3"};
   return kNames.at(static_cast<std::size_t>(world));
+}
+
+void CallTree::add(const CallTree& other) {
+  std::map<std::pair<World, std::string>, std::uint32_t> function_numbers;
+  for (std::uint32_t index = kWorlds; index < functions.size(); ++index) {
+    function_numbers[{functions[index].world, functions[index].name}] = index;
+  }
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> node_numbers;
+  for (std::uint32_t index = kWorlds; index < nodes.size(); ++index) {
+    node_numbers[{nodes[index].parent, nodes[index].function}] = index;
+  }
+
+  std::vector<std::uint32_t> ours(kWorlds);  // For each of the other's nodes.
+  std::iota(ours.begin(), ours.end(), 0);
+  for (const Node& node : std::span(other.nodes).subspan(kWorlds)) {
+    const Function& theirs = other.functions[node.function];
+    const std::uint32_t function =
+        function_numbers.try_emplace({theirs.world, theirs.name}, functions.size()).first->second;
+    if (function == functions.size()) {
+      functions.push_back(theirs);
+    }
+    const std::uint32_t parent = ours[node.parent];
+    ours.push_back(node_numbers.try_emplace({parent, function}, nodes.size()).first->second);
+    if (ours.back() == nodes.size()) {
+      nodes.push_back({.function = function, .parent = parent});
+    }
+    nodes[ours.back()].calls += node.calls;
+    nodes[ours.back()].own += node.own;
+  }
 }
 
 std::vector<CallTree::FunctionCost> CallTree::by_function() const {

@@ -49,6 +49,9 @@ struct CallTree {
   std::vector<Function> functions;
   std::vector<Node> nodes;
 
+  /// Adds another core's costs to the same paths of this tree.
+  void add(const CallTree& other);
+
   /// Every function that took time, the dearest first.
   std::vector<FunctionCost> by_function() const;
   /// A line for each path, with its cycles: the input of flame graph tools.

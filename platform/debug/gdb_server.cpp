@@ -51,10 +51,18 @@ std::span<std::uint8_t> bytes_of(std::string& text) {
   return {reinterpret_cast<std::uint8_t*>(text.data()), text.size()};
 }
 
+bool is_asleep(const cpu::Processor& core) {
+  using Activity = cpu::Processor::Activity;
+  return core.activity == Activity::wait_for_event || core.activity == Activity::wait_for_interrupt;
+}
+
 }  // namespace
 
 GdbServer::GdbServer(GdbLink& link, cpu::Processor& processor, std::function<bool()> give_up)
-    : link_(link), processor_(processor), registers_(processor), give_up_(std::move(give_up)) {
+    : link_(link), cores_(processor.cluster().processors()), give_up_(std::move(give_up)) {
+  for (cpu::Processor* core : cores_) {
+    registers_.emplace_back(*core);
+  }
   stop_requested = true;
 }
 
@@ -63,7 +71,9 @@ void GdbServer::stopped(const Stop& stop) {
   while (awaits_first_client_) {
     awaits_first_client_ = !link_.accept(kPatienceMilliseconds) && !give_up_();
   }
+  shown_core_ = stopped_core_ = stop.core;
   last_stop_ = describe(stop);
+  stepping_core.reset();
   if (std::exchange(motion_, Motion::held) != Motion::held) {
     print(stop.cause);
     link_.send(last_stop_);
@@ -72,7 +82,9 @@ void GdbServer::stopped(const Stop& stop) {
 }
 
 std::string GdbServer::describe(const Stop& stop) const {
-  const auto reply = [](unsigned signal) { return fmt::format("T{:02x}", signal); };
+  const auto reply = [&](unsigned signal) {
+    return fmt::format("T{:02x}thread:{:x};", signal, stop.core + 1);
+  };
   switch (stop.reason) {
     case Reason::requested:
       return reply(motion_ == Motion::running ? sigint : sigtrap);
@@ -118,6 +130,7 @@ void GdbServer::poll() {
     stop_requested = link_.accept(0);
   } else if (link_.take_interrupt()) {
     stop_requested = true;
+    stepping_core.reset();
   }
 }
 
@@ -130,9 +143,9 @@ std::optional<std::string> GdbServer::answer(std::string_view packet) {
     case '?':
       return last_stop_;
     case 'g':
-      return to_hex(registers_.read_all());
+      return to_hex(registers_[shown_core_].read_all());
     case 'p': {
-      const auto value = registers_.read(parse_hex(arguments).value_or(SIZE_MAX));
+      const auto value = registers_[shown_core_].read(parse_hex(arguments).value_or(SIZE_MAX));
       return value ? to_hex(*value) : kError;
     }
     case 'P':
@@ -145,7 +158,14 @@ std::optional<std::string> GdbServer::answer(std::string_view packet) {
     case 'z':
       return change_point(arguments, packet.front() == 'Z');
     case 'H':
-      return kOk;
+      return select_thread(arguments);
+    case 'T':
+      return core_of(arguments) ? kOk : kError;
+    case 'v':
+      if (packet == "vCont?") {
+        return "vCont;c;C;s;S";
+      }
+      return packet.starts_with("vCont;") ? resume(packet) : kUnsupported;
     // The signal of C and S needs no delivery: the core takes its exception in any case.
     case 'c':
     case 'C':
@@ -153,8 +173,7 @@ std::optional<std::string> GdbServer::answer(std::string_view packet) {
       return std::nullopt;
     case 's':
     case 'S':
-      motion_ = Motion::stepping;
-      return std::nullopt;
+      return resume(";s");
     case 'D':
       link_.send(kOk);
       detach();
@@ -165,6 +184,29 @@ std::optional<std::string> GdbServer::answer(std::string_view packet) {
     default:
       return query(packet);
   }
+}
+
+std::optional<unsigned> GdbServer::core_of(std::string_view thread) const {
+  const std::uint64_t core = parse_hex(thread).value_or(0) - 1;
+  return core < cores_.size() ? std::optional<unsigned>(core) : std::nullopt;
+}
+
+std::string GdbServer::select_thread(std::string_view arguments) {
+  if (arguments.starts_with('g')) {
+    shown_core_ = core_of(arguments.substr(1)).value_or(shown_core_);
+  }
+  return kOk;
+}
+
+/// No core can be held while others run, so all that matters is whether one steps.
+std::optional<std::string> GdbServer::resume(std::string_view actions) {
+  const std::size_t step = std::min(actions.find(";s"), actions.find(";S"));
+  motion_ = step == std::string_view::npos ? Motion::running : Motion::stepping;
+  if (motion_ == Motion::stepping && cores_.size() > 1) {
+    const std::string_view action = actions.substr(step, actions.find(';', step + 1) - step);
+    stepping_core = core_of(action.substr(action.find(':') + 1)).value_or(shown_core_);
+  }
+  return std::nullopt;
 }
 
 std::string GdbServer::query(std::string_view packet) {
@@ -178,11 +220,30 @@ std::string GdbServer::query(std::string_view packet) {
     link_.stop_acknowledging();
     return kOk;
   }
+  if (packet == "qC") {
+    return fmt::format("QC{:x}", shown_core_ + 1);
+  }
+  if (packet == "qfThreadInfo") {
+    std::string threads;
+    for (unsigned thread = 1; thread <= cores_.size(); ++thread) {
+      threads += fmt::format("{}{:x}", thread == 1 ? 'm' : ',', thread);
+    }
+    return threads;
+  }
+  if (packet == "qsThreadInfo") {
+    return "l";
+  }
+  if (constexpr std::string_view kAbout = "qThreadExtraInfo,"; packet.starts_with(kAbout)) {
+    const std::optional<unsigned> core = core_of(packet.substr(kAbout.size()));
+    return core ? to_hex(
+                      fmt::format("core {}{}", *core, is_asleep(*cores_[*core]) ? ", asleep" : ""))
+                : kError;
+  }
   if (packet == "qAttached") {
     return "1";  // So that leaving GDB does not end the run.
   }
   if (packet.starts_with(kReadDescription)) {
-    const std::string& text = registers_.description();
+    const std::string& text = registers_.front().description();
     const auto range = parse_numbers<2>(packet.substr(kReadDescription.size()));
     if (!range || range->front() > text.size()) {
       return kError;
@@ -191,11 +252,12 @@ std::string GdbServer::query(std::string_view packet) {
     return (length < text.size() - offset ? "m" : "l") + text.substr(offset, length);
   }
   if (packet.starts_with(kMonitor)) {
-    const cpu::Timeline& timeline = processor_.timeline();
+    const cpu::Processor& core = *cores_[shown_core_];
+    const cpu::Timeline& timeline = core.timeline();
     print(from_hex(packet.substr(kMonitor.size())) != "status"
               ? "the only monitor command is: status"
-              : fmt::format("EL{}, {} world, cycle {} ({})", processor_.state.exception_level,
-                            processor_.state.is_secure() ? "secure" : "normal", timeline.cycles(),
+              : fmt::format("EL{}, {} world, cycle {} ({})", core.state.exception_level,
+                            core.state.is_secure() ? "secure" : "normal", timeline.cycles(),
                             host::show_seconds(to_seconds(timeline.time()))));
     return kOk;
   }
@@ -210,21 +272,24 @@ std::string GdbServer::read_memory(std::string_view arguments) {
   // GDB asks again for the rest, and so learns exactly where memory ends.
   const auto [address, length] = *range;
   std::string bytes(std::min(length, cpu::kPageBytes - cpu::page_offset(address)), '\0');
-  return processor_.debug_access(address, bytes_of(bytes), false) ? to_hex(bytes) : kError;
+  return cores_[shown_core_]->debug_access(address, bytes_of(bytes), false) ? to_hex(bytes)
+                                                                            : kError;
 }
 
 std::string GdbServer::write_memory(std::string_view arguments) {
   auto [head, bytes] = split_data(arguments, ':');
   const auto range = parse_numbers<2>(head);
   return range && bytes && bytes->size() == range->back() &&
-                 processor_.debug_access(range->front(), bytes_of(*bytes), true)
+                 cores_[shown_core_]->debug_access(range->front(), bytes_of(*bytes), true)
              ? kOk
              : kError;
 }
 
 std::string GdbServer::write_register(std::string_view arguments) {
   const auto [head, bytes] = split_data(arguments, '=');
-  return bytes && registers_.write(parse_hex(head).value_or(SIZE_MAX), *bytes) ? kOk : kError;
+  return bytes && registers_[shown_core_].write(parse_hex(head).value_or(SIZE_MAX), *bytes)
+             ? kOk
+             : kError;
 }
 
 std::string GdbServer::change_point(std::string_view arguments, bool insert) {
@@ -259,13 +324,15 @@ void GdbServer::detach() {
   breakpoints.clear();
   watchpoints.clear();
   stop_requested = false;
+  stepping_core.reset();
   motion_ = Motion::held;
 }
 
 void GdbServer::kill() {
   detach();
-  if (processor_.activity != cpu::Processor::Activity::ended) {
-    processor_.fail(Status::interrupted, "killed from GDB", processor_.registers().pc());
+  if (cpu::Processor& core = *cores_[stopped_core_];
+      core.activity != cpu::Processor::Activity::ended) {
+    core.fail(Status::interrupted, "killed from GDB", core.registers().pc());
   }
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "models/cpu/simulation/debugger.h"
 #include "platform/debug/gdb_link.h"
@@ -12,8 +13,9 @@
 
 namespace edgevp::debug {
 
-/// Serves GDB's remote protocol for one core. It holds the core before its first instruction until
-/// a client connects. When the client leaves the run goes on, and another may connect.
+/// Serves GDB's remote protocol for a core's cluster, with a thread for each core. It holds them
+/// before the first instruction until a client connects. When the client leaves the run goes on,
+/// and another may connect.
 class GdbServer final : public cpu::Debugger {
  public:
   /// While the core is held, `give_up` is asked whether to drop the client and let the core go.
@@ -33,6 +35,10 @@ class GdbServer final : public cpu::Debugger {
   /// Nothing for a packet that lets the core go, or has no answer.
   std::optional<std::string> answer(std::string_view packet);
   std::string query(std::string_view packet);
+  std::optional<std::string> resume(std::string_view actions);
+  std::string select_thread(std::string_view arguments);
+  /// Nothing for all threads, any thread, or one that does not exist.
+  std::optional<unsigned> core_of(std::string_view thread) const;
   std::string read_memory(std::string_view arguments);
   std::string write_memory(std::string_view arguments);
   std::string write_register(std::string_view arguments);
@@ -42,8 +48,10 @@ class GdbServer final : public cpu::Debugger {
   void kill();
 
   GdbLink& link_;
-  cpu::Processor& processor_;
-  GdbRegisters registers_;
+  std::vector<cpu::Processor*> cores_;
+  std::vector<GdbRegisters> registers_;
+  unsigned stopped_core_ = 0;
+  unsigned shown_core_ = 0;  ///< Whose registers and memory the client sees.
   std::function<bool()> give_up_;
   Motion motion_ = Motion::held;
   bool awaits_first_client_ = true;

@@ -1,9 +1,12 @@
 #include "platform/jobs/debugging.h"
 
 #include <algorithm>
+#include <deque>
+#include <ranges>
 
 #include "models/common/error.h"
 #include "models/cpu/core.h"
+#include "platform/debug/backtrace.h"
 #include "platform/debug/gdb_server.h"
 #include "platform/debug/profiler.h"
 #include "platform/host/console.h"
@@ -13,6 +16,7 @@
 #include "platform/host/table.h"
 #include "platform/host/units.h"
 #include "platform/jobs/simulation.h"
+#include "platform/soc/cores.h"
 
 namespace edgevp::jobs {
 namespace {
@@ -22,12 +26,14 @@ class GdbSession final : public Observer {
   explicit GdbSession(std::uint16_t port) : link_(port) {}
 
   void begin(Simulation& simulation) override {
-    cpu::Core& core = *simulation.board().find<cpu::Core>();
+    const std::vector<cpu::Core*> cores = soc::cores_of(simulation.board());
     const auto must_end = [timeout = simulation.options().timeout, watch = host::Stopwatch()] {
       return host::interrupted() || (timeout && watch.seconds() > *timeout);
     };
-    server_ = std::make_unique<debug::GdbServer>(link_, core.processor(), must_end);
-    core.set_debugger(*server_);
+    server_ = std::make_unique<debug::GdbServer>(link_, cores.front()->processor(), must_end);
+    for (cpu::Core* core : cores) {
+      core->set_debugger(*server_);
+    }
     host::notice(fmt::format("waiting for GDB; in another terminal, run\n  {}",
                              host::shell_join(gdb_command(simulation.programs()))));
   }
@@ -40,11 +46,14 @@ class GdbSession final : public Observer {
 
  private:
   std::vector<std::string> gdb_command(const std::vector<std::filesystem::path>& programs) const {
-    std::vector<std::string> words{"gdb-multiarch", "-q", absolute(programs.front())};
+    std::vector<std::string> words{"gdb-multiarch", "-q"};
+    if (!programs.empty()) {
+      words.push_back(absolute(programs.front()));
+    }
     if (programs.size() > 1) {
       words.insert(words.end(), {"-ex", "set confirm off"});
     }
-    for (const std::filesystem::path& program : std::span(programs).subspan(1)) {
+    for (const std::filesystem::path& program : programs | std::views::drop(1)) {
       words.insert(words.end(),
                    {"-ex", "add-symbol-file " + host::shell_quote(absolute(program).string())});
     }
@@ -59,13 +68,20 @@ class GdbSession final : public Observer {
 class FirmwareProfile final : public Observer {
  public:
   void begin(Simulation& simulation) override {
-    profiler_ = std::make_unique<debug::Profiler>(simulation.symbols());
-    simulation.board().find<cpu::Core>()->add_observer(*profiler_);
+    for (cpu::Core* core : soc::cores_of(simulation.board())) {
+      core->add_observer(profilers_.emplace_back(simulation.symbols()));
+    }
   }
 
   void end(Simulation& simulation) override {
-    const debug::CallTree& tree = profiler_->tree();
+    debug::CallTree tree = profilers_.front().tree();
+    for (const debug::Profiler& further : profilers_ | std::views::drop(1)) {
+      tree.add(further.tree());
+    }
     simulation.record().profile = dearest_functions(tree);
+    for (std::size_t core = 0; core < simulation.record().cpu.cores.size(); ++core) {
+      simulation.record().cpu.cores[core].profile = dearest_functions(profilers_[core].tree());
+    }
     const bool is_estimate = simulation.options().timing == soc::TimingMode::fast;
     host::print_aside(
         fmt::format("\nSimulated cycles by function{}:\n{}\n",
@@ -118,10 +134,30 @@ class FirmwareProfile final : public Observer {
     return table.text();
   }
 
-  std::unique_ptr<debug::Profiler> profiler_;
+  std::deque<debug::Profiler> profilers_;  ///< One for each core.
 };
 
 }  // namespace
+
+std::string describe_cores(Simulation& simulation, Status status) {
+  const std::vector<cpu::Core*> cores = soc::cores_of(simulation.board());
+  const bool is_cut_short = status == Status::max_time || status == Status::timeout;
+  std::string text;
+  for (cpu::Core* core : cores) {
+    cpu::Processor& processor = core->processor();
+    const auto callers = [&](const cpu::Processor::Snapshot& site) {
+      return debug::describe_callers(processor, site, simulation.programs(), simulation.symbols());
+    };
+    if (const auto site = processor.crash_site(); site && status == Status::fault) {
+      text += fmt::format("\n{} crashed here:{}{}", core->basename(), callers(*site),
+                          debug::describe_registers(*site));
+    } else if (status == Status::deadlock || (is_cut_short && cores.size() > 1)) {
+      text += fmt::format("\n{} {} here:{}", core->basename(), is_cut_short ? "was" : "waits",
+                          callers(processor.snapshot()));
+    }
+  }
+  return text;
+}
 
 std::shared_ptr<Observer> make_gdb_session(std::uint16_t port) {
   return std::make_shared<GdbSession>(port);

@@ -11,6 +11,7 @@
 #include "platform/host/install.h"
 #include "platform/host/interruption.h"
 #include "platform/host/units.h"
+#include "platform/jobs/debugging.h"
 #include "platform/jobs/timeline.h"
 #include "platform/soc/kernel_reports.h"
 
@@ -50,7 +51,17 @@ const std::filesystem::path& Simulation::out() {
 
 soc::Board& Simulation::boot(const std::filesystem::path& firmware, soc::RunSetup setup,
                              std::optional<bool> uses_devices) {
-  const formats::Executable program = formats::read_elf(firmware, formats::Machine::aarch64);
+  return start(formats::read_elf(firmware, formats::Machine::aarch64), firmware, std::move(setup),
+               uses_devices);
+}
+
+soc::Board& Simulation::boot_from_flash(soc::RunSetup setup) {
+  return start({.entry = abi::map::kBootFlash.base}, {}, std::move(setup), false);
+}
+
+soc::Board& Simulation::start(const formats::Executable& program,
+                              const std::filesystem::path& firmware, soc::RunSetup setup,
+                              std::optional<bool> uses_devices) {
   setup.timing = options_.timing;
   setup.trace = options_.trace;
   setup.entry = program.entry;
@@ -65,7 +76,9 @@ soc::Board& Simulation::boot(const std::filesystem::path& firmware, soc::RunSetu
     device->plan_boot(program, setup);
   }
   board_.emplace(*platform_, std::move(setup));
-  load(program, firmware);
+  if (!firmware.empty()) {
+    load(program, firmware);
+  }
   for (const auto& device : platform_->subsystems()) {
     device->load_firmware(program, *this);
   }
@@ -179,7 +192,9 @@ const Ending& Simulation::run(bool heeds_stop) {
     }
   }
   SuddenEnd::give_up_after(0);
-  return ending_ = *log_.ending();
+  ending_ = *log_.ending();
+  ending_.message += describe_cores(*this, ending_.status);
+  return ending_;
 }
 
 void Simulation::halt(Ending ending) {

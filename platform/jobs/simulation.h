@@ -41,6 +41,8 @@ class Simulation : public soc::Loader {
   /// `uses_devices` is short for all or none of them in `setup.devices_in_use`.
   soc::Board& boot(const std::filesystem::path& firmware, soc::RunSetup setup = {},
                    std::optional<bool> uses_devices = std::nullopt);
+  /// The same with no ELF file: the cores start in the boot flash, which the job fills.
+  soc::Board& boot_from_flash(soc::RunSetup setup);
   soc::Board& board() override { return *board_; }
   std::uint64_t load(const std::filesystem::path& program) override;
   std::span<std::uint8_t> memory(std::uint64_t address, std::uint64_t bytes,
@@ -77,6 +79,8 @@ class Simulation : public soc::Loader {
   friend Outcome simulate(SimulationOptions options, const std::function<void(Simulation&)>& job);
 
   void check_platform();
+  soc::Board& start(const formats::Executable& program, const std::filesystem::path& firmware,
+                    soc::RunSetup setup, std::optional<bool> uses_devices);
   void load(const formats::Executable& program, const std::filesystem::path& path);
   std::optional<Ending> outside_request() const;
   /// Ends the run where the firmware is, and names the place.

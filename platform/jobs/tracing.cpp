@@ -7,6 +7,7 @@
 #include "platform/host/files.h"
 #include "platform/host/units.h"
 #include "platform/jobs/simulation.h"
+#include "platform/soc/cores.h"
 
 namespace edgevp::jobs {
 namespace {
@@ -42,7 +43,8 @@ trace::Subject subject_of(Simulation& simulation, const trace::Settings& setting
       .interrupt_drivers = board.interrupt_drivers(),
       .records_memory = setup.trace >= soc::TraceLevel::memory,
       .starts_secure = setup.start_el == 3,
-      .has_two_worlds = abi::map::kSecureRam.contains(setup.entry)};
+      .has_two_worlds = abi::map::kSecureRam.contains(setup.entry),
+      .has_several_cores = soc::core_count(board.parameters()) > 1};
   for (const results::Layer& layer : simulation.record().layers) {
     subject.header.layers.push_back({static_cast<int>(layer.index), layer.type, layer.device});
   }

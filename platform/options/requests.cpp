@@ -32,6 +32,19 @@ Option add_keyword(Arguments& arguments, const std::string& option, std::optiona
       });
 }
 
+unsigned parse_level(const std::string& word) {
+  if (word != "1" && word != "3") {
+    throw InputError("the core starts at EL1 or EL3, not '{}'", word);
+  }
+  return word == "1" ? 1 : 3;
+}
+
+void add_file_options(Arguments& arguments, jobs::RunRequest& request) {
+  arguments.list("--load FILE@ADDRESS", request.loads, "Put a file into memory first");
+  arguments.path("--dir DIR", request.setup.dir,
+                 "The folder whose files the firmware may use (default: this one)");
+}
+
 }  // namespace
 
 void add_platform_options(Arguments& arguments, soc::PlatformChoice& platform) {
@@ -150,17 +163,10 @@ void add_firmware_options(Arguments& arguments, jobs::RunRequest& request) {
   arguments.list("ARGS", request.setup.arguments, "The firmware's arguments, after --");
   arguments.add(
       "--el 1|3",
-      [&request](const std::string& word) {
-        if (word != "1" && word != "3") {
-          throw InputError("the core starts at EL1 or EL3, not '{}'", word);
-        }
-        request.setup.start_el = word == "1" ? 1 : 3;
-      },
+      [&request](const std::string& word) { request.setup.start_el = parse_level(word); },
       "Start at EL3 (the default) or at non-secure EL1",
       [&request] { return std::vector{std::to_string(request.setup.start_el)}; });
-  arguments.list("--load FILE@ADDRESS", request.loads, "Put a file into memory first");
-  arguments.path("--dir DIR", request.setup.dir,
-                 "The folder whose files the firmware may use (default: this one)");
+  add_file_options(arguments, request);
 }
 
 void add_train_options(Arguments& arguments, jobs::TrainRequest& request) {
@@ -192,6 +198,28 @@ void add_eval_options(Arguments& arguments, jobs::NetworkRequest& request, bool&
 
 void add_run_options(Arguments& arguments, jobs::RunRequest& request) {
   add_firmware_options(arguments, request);
+  add_simulation_options(arguments, request.simulation);
+}
+
+void add_boot_options(Arguments& arguments, jobs::BootRequest& request) {
+  const Option kernel =
+      arguments.path("--kernel IMAGE", request.kernel, "An arm64 Linux kernel, raw or gzipped");
+  const Option initrd = arguments.path("--initrd FILE", request.initrd, "Its initial file system");
+  const Option append = arguments.add(
+      "--append TEXT", [&request](const std::string& text) { request.command_line = text; },
+      "Its command line");
+  arguments.path("--bios FILE", request.bios, "An image for the boot flash, such as U-Boot or TF-A")
+      .excludes(kernel)
+      .excludes(initrd)
+      .excludes(append);
+  arguments
+      .add(
+          "--el 1|3",
+          [&request](const std::string& word) { request.bios_level = parse_level(word); },
+          "Start that at EL3, or at EL1 above PSCI (default: 1 for U-Boot, else 3)")
+      .excludes(kernel);
+  arguments.path("--dtb FILE", request.device_tree, "A device tree, in place of the board's own");
+  add_file_options(arguments, request);
   add_simulation_options(arguments, request.simulation);
 }
 

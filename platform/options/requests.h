@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/jobs/boot/boot.h"
 #include "platform/jobs/run/run.h"
 #include "platform/jobs/train/train.h"
 #include "platform/options/arguments.h"
@@ -32,6 +33,7 @@ void add_firmware_options(Arguments& arguments, jobs::RunRequest& request);
 void add_train_options(Arguments& arguments, jobs::TrainRequest& request);
 void add_eval_options(Arguments& arguments, jobs::NetworkRequest& request, bool& untrained);
 void add_run_options(Arguments& arguments, jobs::RunRequest& request);
+void add_boot_options(Arguments& arguments, jobs::BootRequest& request);
 
 /// The command line that makes the request, from "edgevp" on. It has no option that changes
 /// nothing.

@@ -20,11 +20,30 @@ struct Timing {
               l2_miss_rate, mispredict_rate, cycles, events)
 };
 
+/// A row of the firmware's profile.
+struct Function {
+  std::string function, world;
+  Count cycles = 0;
+  double share = 0, total_share = 0;
+  Count instructions = 0;
+  std::optional<Count> calls;
+  EDGEVP_KEYS(function, world, cycles, share, total_share, instructions, calls)
+};
+
+struct Core {
+  Count instructions = 0;
+  double busy_seconds = 0;
+  std::optional<Timing> timing;
+  Sparse<std::vector<Function>> profile;
+  EDGEVP_KEYS(instructions, busy_seconds, timing, profile)
+};
+
 struct Cpu {
   Count cycles = 0, instructions = 0;
   std::optional<Timing> timing;
+  Sparse<std::vector<Core>> cores;  ///< If there are several.
   Sections more;
-  EDGEVP_KEYS(cycles, instructions, timing, more)
+  EDGEVP_KEYS(cycles, instructions, timing, cores, more)
 };
 
 struct Layer {
@@ -96,16 +115,6 @@ struct Timeline {
   bool truncated = false;
   Named<std::vector<Span>> lanes;
   EDGEVP_KEYS(of, index, seconds, truncated, lanes)
-};
-
-/// A row of the firmware's profile.
-struct Function {
-  std::string function, world;
-  Count cycles = 0;
-  double share = 0, total_share = 0;
-  Count instructions = 0;
-  std::optional<Count> calls;
-  EDGEVP_KEYS(function, world, cycles, share, total_share, instructions, calls)
 };
 
 /// Those that the firmware tried to open.

@@ -1,7 +1,7 @@
 list(TRANSFORM EDGEVP_DEVICES REPLACE "(.+)" "../devices/\\1/*.cpp" OUTPUT_VARIABLE descriptors)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ${descriptors})
 edgevp_library(soc COLD SOURCES ${sources} LINK edgevp::models edgevp::formats edgevp::results)
-target_link_libraries(edgevp_soc PRIVATE tomlplusplus::tomlplusplus)
+target_link_libraries(edgevp_soc PRIVATE fdt tomlplusplus::tomlplusplus)
 
 list(TRANSFORM EDGEVP_DEVICES REPLACE "(.+)" "DEVICE(\\1)" OUTPUT_VARIABLE calls)
 list(JOIN calls " " calls)

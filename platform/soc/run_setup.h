@@ -32,6 +32,9 @@ struct RunSetup {
   bool reads_standard_input = false;  ///< Whether our standard input is the firmware's.
   /// The devices that the firmware will use, by name, if the job knows.
   std::optional<std::set<std::string>> devices_in_use;
+  /// The guest has much code, uses the whole address space, and takes its input at a prompt.
+  bool is_operating_system = false;
+  bool boot_flash_is_secure = true;
 };
 
 }  // namespace edgevp::soc

@@ -13,6 +13,7 @@ struct Executable;
 namespace edgevp::soc {
 
 class Board;
+class DeviceTree;
 class Loader;
 struct RunSetup;
 
@@ -44,6 +45,9 @@ class Subsystem {
   virtual void begin_run(const std::filesystem::path& /*out*/) {}
   /// Called after the run, however it ended.
   virtual void summarize(Summary& /*summary*/) {}
+
+  /// Adds its nodes to the board's device tree. It may be called at any time after `check`.
+  virtual void add_nodes(DeviceTree& /*tree*/) const {}
 
  private:
   friend DeviceList;

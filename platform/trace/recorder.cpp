@@ -60,7 +60,7 @@ void Recorder::transaction(const TransactionRecord& record) {
     (record.is_write ? span.unrecorded_written : span.unrecorded_read) += record.bytes;
     return;
   }
-  if (record.origin.kind == AccessKind::cached) {
+  if (record.origin.kind == AccessKind::cached && !subject_.has_several_cores) {
     settled_ = std::max(settled_, record.start);
   }
   add(record, kind_of(record.origin.kind));

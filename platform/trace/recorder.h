@@ -32,6 +32,7 @@ struct Subject {
   bool starts_secure = true;
   /// Otherwise the firmware is secure only because the core resets so, until it first leaves.
   bool has_two_worlds = false;
+  bool has_several_cores = false;  ///< One core's time then says nothing of the others'.
 };
 
 /// Listens to the probe, and writes what is in the window to trace.db.

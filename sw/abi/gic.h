@@ -11,6 +11,8 @@ inline constexpr unsigned kInterrupts = 192;
 inline constexpr unsigned kOtherGroup = 1022;  ///< a secure acknowledge found group 1 pending
 inline constexpr unsigned kSpurious = 1023;
 inline constexpr std::uint32_t kIdMask = 0x3ff;
+inline constexpr unsigned kSenderShift =
+    10;  ///< beside the ID: the core that raised it in software
 inline constexpr std::uint32_t kFirstNormalPriority = 0x80;  ///< more urgent ones are secure
 inline constexpr std::uint32_t kLowestPriority = 0xff;
 
@@ -26,6 +28,7 @@ inline constexpr std::uint32_t kClearPending = 0x280;
 inline constexpr std::uint32_t kSetActive = 0x300;
 inline constexpr std::uint32_t kClearActive = 0x380;
 inline constexpr std::uint32_t kPriority = 0x400;       ///< a byte each
+inline constexpr std::uint32_t kTargets = 0x800;        ///< a byte each, with a bit for each core
 inline constexpr std::uint32_t kConfiguration = 0xc00;  ///< two bits each; the upper means edge
 inline constexpr std::uint32_t kSoftwareInterrupt = 0xf00;
 inline constexpr std::uint32_t kClearSoftwarePending = 0xf10;  ///< a byte each
@@ -33,10 +36,12 @@ inline constexpr std::uint32_t kSetSoftwarePending = 0xf20;    ///< a byte each
 inline constexpr std::uint32_t kIdentification = 0xfd0;        ///< twelve words
 
 inline constexpr std::uint32_t kTypeLinesMask = 0x1f;
+inline constexpr unsigned kTypeCoresShift = 5;  ///< three bits: the cores, less one
 inline constexpr std::uint32_t kTypeSecurityExtensions = 1U << 10;
 inline constexpr std::uint32_t kSoftwareGroup1 = 1U << 15;
 inline constexpr std::uint32_t kSoftwareTargetCore0 = 1U << 16;
 inline constexpr std::uint32_t kSoftwareFilterMask = 3U << 24;
+inline constexpr std::uint32_t kSoftwareToOthers = 1U << 24;
 inline constexpr std::uint32_t kSoftwareToSelf = 2U << 24;
 
 // CPU interface. An aliased register gives secure code the normal world's view.

@@ -21,12 +21,17 @@ inline constexpr std::uint64_t kKiB = 1024;
 inline constexpr std::uint64_t kMiB = 1024 * kKiB;
 inline constexpr std::uint64_t kGiB = 1024 * kMiB;
 
+inline constexpr unsigned kMaxCores = 4;
+
 namespace map {
 
+inline constexpr Region kBootFlash{0x0000'0000, 64 * kMiB};
+inline constexpr Region kDataFlash{0x0400'0000, 64 * kMiB};
 inline constexpr Region kGicDistributor{0x0800'0000, 64 * kKiB};
 inline constexpr Region kGicCpuInterface{0x0801'0000, 64 * kKiB};
 inline constexpr Region kUart{0x0900'0000, 4 * kKiB};
 inline constexpr Region kSecureUart{0x0904'0000, 4 * kKiB};
+inline constexpr Region kSecureGpio{0x090B'0000, 4 * kKiB};
 inline constexpr Region kMonitor{0x0C00'0000, 4 * kKiB};
 inline constexpr Region kTzc{0x0C01'0000, 4 * kKiB};
 inline constexpr Region kCrypto{0x0C02'0000, 4 * kKiB};
@@ -61,5 +66,13 @@ inline constexpr unsigned kLastUser = 175;
 inline constexpr unsigned kCount = 192;
 
 }  // namespace irq
+
+/// What the pins of the secure GPIO do when they rise.
+namespace pin {
+
+inline constexpr unsigned kPowerOff = 0;
+inline constexpr unsigned kReset = 1;
+
+}  // namespace pin
 
 }  // namespace edgevp::abi

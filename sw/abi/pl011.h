@@ -29,8 +29,11 @@ inline constexpr std::uint32_t kFlagTransmitFull = 1U << 5;
 inline constexpr std::uint32_t kFlagReceiveFull = 1U << 6;
 inline constexpr std::uint32_t kFlagTransmitEmpty = 1U << 7;
 
+inline constexpr std::uint32_t kLineParity = 1U << 1;
+inline constexpr std::uint32_t kLineTwoStopBits = 1U << 3;
 inline constexpr std::uint32_t kLineFifos = 1U << 4;
-inline constexpr std::uint32_t kLineEightBits = 3U << 5;
+inline constexpr unsigned kLineLengthShift = 5;  ///< two bits: the data bits, less five
+inline constexpr std::uint32_t kLineEightBits = 3U << kLineLengthShift;
 
 inline constexpr std::uint32_t kControlEnable = 1U << 0;
 inline constexpr std::uint32_t kControlLoopback = 1U << 7;

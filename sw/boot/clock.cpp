@@ -10,21 +10,21 @@ using edgevp::boot::nanoseconds;
 
 extern "C" {
 
-int clock_gettime(clockid_t /*clock*/, timespec* time) {
+[[gnu::weak]] int clock_gettime(clockid_t /*clock*/, timespec* time) {
   const std::uint64_t now = nanoseconds();
   time->tv_sec = static_cast<time_t>(now / kNanosecondsPerSecond);
   time->tv_nsec = static_cast<long>(now % kNanosecondsPerSecond);
   return 0;
 }
 
-int gettimeofday(timeval* time, void* /*zone*/) {
+[[gnu::weak]] int gettimeofday(timeval* time, void* /*zone*/) {
   timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
   *time = {.tv_sec = now.tv_sec, .tv_usec = now.tv_nsec / 1000};
   return 0;
 }
 
-clock_t clock() {
+[[gnu::weak]] clock_t clock() {
   return nanoseconds() / (kNanosecondsPerSecond / CLOCKS_PER_SEC);
 }
 

@@ -25,36 +25,36 @@ void* must_have(void* memory, std::size_t bytes) {
 
 }  // namespace
 
-void* operator new(std::size_t bytes) {
+[[gnu::weak]] void* operator new(std::size_t bytes) {
   return must_have(malloc(bytes), bytes);
 }
-void* operator new[](std::size_t bytes) {
+[[gnu::weak]] void* operator new[](std::size_t bytes) {
   return operator new(bytes);
 }
-void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
+[[gnu::weak]] void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
   return malloc(bytes);
 }
-void* operator new[](std::size_t bytes, const std::nothrow_t&) noexcept {
+[[gnu::weak]] void* operator new[](std::size_t bytes, const std::nothrow_t&) noexcept {
   return malloc(bytes);
 }
-void* operator new(std::size_t bytes, std::align_val_t alignment) {
+[[gnu::weak]] void* operator new(std::size_t bytes, std::align_val_t alignment) {
   return must_have(memalign(static_cast<std::size_t>(alignment), bytes), bytes);
 }
-void* operator new[](std::size_t bytes, std::align_val_t alignment) {
+[[gnu::weak]] void* operator new[](std::size_t bytes, std::align_val_t alignment) {
   return operator new(bytes, alignment);
 }
 
 // libstdc++'s other forms of delete forward to these.
-void operator delete(void* memory) noexcept {
+[[gnu::weak]] void operator delete(void* memory) noexcept {
   free(memory);
 }
-void operator delete[](void* memory) noexcept {
+[[gnu::weak]] void operator delete[](void* memory) noexcept {
   free(memory);
 }
-void operator delete(void* memory, std::size_t) noexcept {
+[[gnu::weak]] void operator delete(void* memory, std::size_t) noexcept {
   free(memory);
 }
-void operator delete[](void* memory, std::size_t) noexcept {
+[[gnu::weak]] void operator delete[](void* memory, std::size_t) noexcept {
   free(memory);
 }
 
@@ -92,9 +92,9 @@ void __throw_out_of_range_fmt(const char*, ...) {
 
 extern "C" {
 
-void* __dso_handle = nullptr;
+[[gnu::weak]] void* __dso_handle = nullptr;
 
-void __cxa_pure_virtual() {
+[[gnu::weak]] void __cxa_pure_virtual() {
   terminate_with("call of a pure virtual function");
 }
 

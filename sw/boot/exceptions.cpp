@@ -105,6 +105,10 @@ void crash(std::uint64_t pc, std::uint64_t esr, std::uint64_t far) {
   end_with(pc, cause);
 }
 
+extern "C" [[noreturn]] void edgevp_crash(std::uint64_t pc, std::uint64_t esr, std::uint64_t far) {
+  crash(pc, esr, far);
+}
+
 extern "C" void edgevp_handle_exception(ExceptionFrame& frame, Exception kind) {
   if (kind == Exception::synchronous &&
       frame.pc == reinterpret_cast<std::uintptr_t>(edgevp_probe_read)) {

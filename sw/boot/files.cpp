@@ -93,13 +93,13 @@ constinit __file_bufio streams[kStandardStreams] = {standard_stream(STDIN_FILENO
 
 }  // namespace
 
-FILE* const stdin = &streams[STDIN_FILENO].xfile.cfile.file;
-FILE* const stdout = &streams[STDOUT_FILENO].xfile.cfile.file;
-FILE* const stderr = &streams[STDERR_FILENO].xfile.cfile.file;
+[[gnu::weak]] extern FILE* const stdin = &streams[STDIN_FILENO].xfile.cfile.file;
+[[gnu::weak]] extern FILE* const stdout = &streams[STDOUT_FILENO].xfile.cfile.file;
+[[gnu::weak]] extern FILE* const stderr = &streams[STDERR_FILENO].xfile.cfile.file;
 
 extern "C" {
 
-int open(const char* path, int flags, ...) {
+[[gnu::weak]] int open(const char* path, int flags, ...) {
   open_console();
   int fd = 0;
   while (fd < kMaxOpenFiles && files[fd].is_open) {
@@ -119,7 +119,7 @@ int open(const char* path, int flags, ...) {
   return fd;
 }
 
-int close(int fd) {
+[[gnu::weak]] int close(int fd) {
   File* file = find_file(fd);
   if (file == nullptr) {
     return fail(EBADF);
@@ -129,7 +129,7 @@ int close(int fd) {
   return call(Operation::close, file->handle) == 0 ? 0 : fail_as_host();
 }
 
-ssize_t read(int fd, void* data, size_t bytes) {
+[[gnu::weak]] ssize_t read(int fd, void* data, size_t bytes) {
   File* file = find_file(fd);
   if (file == nullptr) {
     return fail(EBADF);
@@ -146,7 +146,7 @@ ssize_t read(int fd, void* data, size_t bytes) {
   return done;
 }
 
-ssize_t write(int fd, const void* data, size_t bytes) {
+[[gnu::weak]] ssize_t write(int fd, const void* data, size_t bytes) {
   File* file = find_file(fd);
   if (file == nullptr) {
     return fail(EBADF);
@@ -160,7 +160,7 @@ ssize_t write(int fd, const void* data, size_t bytes) {
   return done;
 }
 
-off_t lseek(int fd, off_t offset, int whence) {
+[[gnu::weak]] off_t lseek(int fd, off_t offset, int whence) {
   File* file = find_file(fd);
   if (file == nullptr) {
     return fail(EBADF);
@@ -180,12 +180,12 @@ off_t lseek(int fd, off_t offset, int whence) {
   return offset;
 }
 
-int isatty(int fd) {
+[[gnu::weak]] int isatty(int fd) {
   const File* file = find_file(fd);
   return file != nullptr && call(Operation::is_terminal, file->handle) == 1 ? 1 : 0;
 }
 
-int fstat(int fd, struct stat* status) {
+[[gnu::weak]] int fstat(int fd, struct stat* status) {
   const File* file = find_file(fd);
   if (file == nullptr) {
     return fail(EBADF);
@@ -196,7 +196,7 @@ int fstat(int fd, struct stat* status) {
   return 0;
 }
 
-int stat(const char* path, struct stat* status) {
+[[gnu::weak]] int stat(const char* path, struct stat* status) {
   const int fd = open(path, O_RDONLY);
   if (fd < 0) {
     return -1;
@@ -205,16 +205,16 @@ int stat(const char* path, struct stat* status) {
   return close(fd);
 }
 
-int access(const char* path, int /*mode*/) {
+[[gnu::weak]] int access(const char* path, int /*mode*/) {
   struct stat status;
   return stat(path, &status);
 }
 
-int unlink(const char* path) {
+[[gnu::weak]] int unlink(const char* path) {
   return call(Operation::remove, path, strlen(path)) == 0 ? 0 : fail_as_host();
 }
 
-int rename(const char* from, const char* to) {
+[[gnu::weak]] int rename(const char* from, const char* to) {
   return call(Operation::rename, from, strlen(from), to, strlen(to)) == 0 ? 0 : fail_as_host();
 }
 

@@ -7,7 +7,8 @@
 
 ENTRY(_start)
 
-/* These replace parts of the C library, and must be chosen before it is searched. */
+/* These replace parts of the C library, and must be chosen before it is searched. All such
+ * definitions are weak, so that a program's own replace them in turn. */
 EXTERN(malloc clock fopen _exit _Znwm)
 
 PHDRS
@@ -53,7 +54,7 @@ SECTIONS
 
   .data : ALIGN(64) { *(.data) *(SORT(.data.*)) } :data
 
-  /* There is one thread, so the template of thread-local storage is also its only instance. */
+  /* The template of thread-local storage is also its only instance, which the cores share. */
   .tdata : ALIGN(64) { *(.tdata .tdata.*) } :data :tls
   .tbss : { *(.tbss .tbss.* .tcommon) } :data :tls
   __tls_base = SIZEOF(.tdata) > 0 ? ADDR(.tdata) : ADDR(.tbss);

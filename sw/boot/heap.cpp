@@ -148,21 +148,21 @@ void set_heap(std::uintptr_t base, std::uintptr_t limit) {
 
 extern "C" {
 
-void* malloc(size_t size) {
+[[gnu::weak]] void* malloc(size_t size) {
   return allocate(size);
 }
 
-void free(void* memory) {
+[[gnu::weak]] void free(void* memory) {
   if (memory != nullptr) {
     release(block_of(memory));
   }
 }
 
-size_t malloc_usable_size(void* memory) {
+[[gnu::weak]] size_t malloc_usable_size(void* memory) {
   return block_of(memory)->bytes - sizeof(Block);
 }
 
-void* calloc(size_t count, size_t size) {
+[[gnu::weak]] void* calloc(size_t count, size_t size) {
   size_t bytes = 0;
   const std::uintptr_t zero_from = untouched;
   void* memory = allocate(__builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes);
@@ -173,7 +173,7 @@ void* calloc(size_t count, size_t size) {
   return memory;
 }
 
-void* realloc(void* memory, size_t size) {
+[[gnu::weak]] void* realloc(void* memory, size_t size) {
   const size_t old_size = memory != nullptr ? malloc_usable_size(memory) : 0;
   if (memory != nullptr && size <= old_size) {
     return memory;
@@ -186,7 +186,7 @@ void* realloc(void* memory, size_t size) {
   return larger;
 }
 
-void* memalign(size_t alignment, size_t size) {
+[[gnu::weak]] void* memalign(size_t alignment, size_t size) {
   if (!std::has_single_bit(alignment)) {
     errno = EINVAL;
     return nullptr;
@@ -205,11 +205,11 @@ void* memalign(size_t alignment, size_t size) {
   return aligned + 1;
 }
 
-void* aligned_alloc(size_t alignment, size_t size) {
+[[gnu::weak]] void* aligned_alloc(size_t alignment, size_t size) {
   return memalign(alignment, size);
 }
 
-int posix_memalign(void** result, size_t alignment, size_t size) {
+[[gnu::weak]] int posix_memalign(void** result, size_t alignment, size_t size) {
   void* memory = memalign(alignment, size);
   if (memory == nullptr) {
     return errno;

@@ -1,5 +1,7 @@
 // Assembler macros shared by the start-up code and the secure monitor.
 
+#include "sw/boot/system_registers.h"
+
 .macro function name
         .global \name
         .type   \name, %function
@@ -13,6 +15,24 @@
 .macro address register, symbol
         adrp    \register, \symbol
         add     \register, \register, :lo12:\symbol
+.endm
+
+.macro core_number register
+        mrs     \register, mpidr_el1
+        and     \register, \register, #0xff
+.endm
+
+// From EL3 to `entry` at EL1, with the MMU off and interrupts masked.
+.macro enter_normal_world entry
+        msr     elr_el3, \entry
+        ldr     \entry, =EDGEVP_SCTLR_EL1_RES1
+        msr     sctlr_el1, \entry
+        mov     \entry, #(EDGEVP_SCR_NS | EDGEVP_SCR_RES1 | EDGEVP_SCR_RW)
+        msr     scr_el3, \entry
+        mov     \entry, #EDGEVP_SPSR_EL1H_MASKED
+        msr     spsr_el3, \entry
+        mov     \entry, xzr
+        eret
 .endm
 
 // Stores (stp) or loads (ldp) x2 to x29 at their places in an array of x0 to x30.

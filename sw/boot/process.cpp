@@ -9,7 +9,7 @@
 
 extern "C" {
 
-void _exit(int status) {
+[[gnu::weak]] void _exit(int status) {
   namespace semihosting = edgevp::boot::semihosting;
   constexpr std::uint64_t kApplicationExit = 0x20026;
   edgevp::boot::flush_streams();
@@ -18,12 +18,12 @@ void _exit(int status) {
   }
 }
 
-pid_t getpid() {
+[[gnu::weak]] pid_t getpid() {
   return 1;
 }
 
 /// Where abort and raise end up. The status is the one a shell would give.
-int kill(pid_t /*pid*/, int signal) {
+[[gnu::weak]] int kill(pid_t /*pid*/, int signal) {
   _exit(128 + signal);
 }
 

@@ -39,7 +39,7 @@ extern "C" {
 
 int __posix_sflags(const char* mode, int* open_flags);
 
-FILE* fopen(const char* path, const char* mode) {
+[[gnu::weak]] FILE* fopen(const char* path, const char* mode) {
   int flags = 0;
   const int fd = __posix_sflags(mode, &flags) == 0 ? -1 : open(path, flags, 0666);
   if (fd < 0) {
@@ -49,16 +49,16 @@ FILE* fopen(const char* path, const char* mode) {
   return open_streams[fd];
 }
 
-int fgetpos(FILE* stream, fpos_t* position) {
+[[gnu::weak]] int fgetpos(FILE* stream, fpos_t* position) {
   *position = ftell(stream);
   return *position < 0 ? -1 : 0;
 }
 
-int fsetpos(FILE* stream, fpos_t* position) {
+[[gnu::weak]] int fsetpos(FILE* stream, fpos_t* position) {
   return fseek(stream, *position, SEEK_SET);
 }
 
-size_t fread(void* data, size_t size, size_t count, FILE* stream) {
+[[gnu::weak]] size_t fread(void* data, size_t size, size_t count, FILE* stream) {
   auto* bytes = static_cast<unsigned char*>(data);
   const size_t total = size * count;
   __file_bufio* file = as_buffered(stream);
@@ -78,7 +78,7 @@ size_t fread(void* data, size_t size, size_t count, FILE* stream) {
   return size == 0 ? 0 : done / size;
 }
 
-size_t fwrite(const void* data, size_t size, size_t count, FILE* stream) {
+[[gnu::weak]] size_t fwrite(const void* data, size_t size, size_t count, FILE* stream) {
   const auto* bytes = static_cast<const unsigned char*>(data);
   const size_t total = size * count;
   __file_bufio* file = as_buffered(stream);

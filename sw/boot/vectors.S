@@ -64,16 +64,35 @@ el1_exception:
         eret
 end_function edgevp_el1_vectors
 
-// Without a secure monitor only SMC reaches EL3, and every function is unknown: the calling
-// convention's answer to that is -1.
+// Without a secure monitor only SMC reaches EL3 from below, and every function is unknown: the
+// calling convention's answer to that is -1. EL3's own exceptions are crashes in edgevp_at_el3.
         .section .text.el3_vectors, "ax"
         .balign 2048
 function edgevp_el3_vectors
-        .rept 16
+        .rept 8
+        .balign 128
+        b       edgevp_el3_crash
+        .endr
+        .rept 8
         .balign 128
         mov     x0, #-1
         eret
         .endr
+
+function edgevp_el3_crash
+        mrs     x9, elr_el3
+        address x10, edgevp_probe_read
+        cmp     x9, x10
+        b.ne    1f
+        address x9, edgevp_probe_failed
+        msr     elr_el3, x9
+        eret
+1:      address x0, edgevp_crash_stack_top
+        mov     sp, x0
+        mov     x0, x9
+        mrs     x1, esr_el3
+        mrs     x2, far_el3
+        b       edgevp_crash
 end_function edgevp_el3_vectors
 
 // bool edgevp_probe_read(uintptr_t address, uint32_t* value). If the load aborts,

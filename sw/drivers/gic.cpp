@@ -28,11 +28,12 @@ std::uint32_t bit_of(unsigned id) {
   return 1U << id % 32;
 }
 
-void turn_on() {
-  controller_is_on = true;
-  kDistributor.set_bits(reg::kDistributorControl, reg::kEnableOwnGroup);
-  kCpuInterface.write(reg::kPriorityMask, reg::kLowestPriority);
-  kCpuInterface.set_bits(reg::kCpuControl, reg::kEnableOwnGroup);
+/// In an array with a byte for each interrupt.
+void write_byte(std::uint32_t array, unsigned id, std::uint8_t value) {
+  assert(id < reg::kInterrupts);
+  const std::uint32_t offset = array + id / 4 * 4;
+  const unsigned shift = id % 4 * 8;
+  kDistributor.write(offset, (kDistributor.read(offset) & ~(0xffU << shift)) | value << shift);
 }
 
 bool dispatch(boot::ExceptionFrame& /*frame*/) {
@@ -51,6 +52,13 @@ bool dispatch(boot::ExceptionFrame& /*frame*/) {
 }
 
 }  // namespace
+
+void turn_on() {
+  controller_is_on = true;
+  kDistributor.set_bits(reg::kDistributorControl, reg::kEnableOwnGroup);
+  kCpuInterface.write(reg::kPriorityMask, reg::kLowestPriority);
+  kCpuInterface.set_bits(reg::kCpuControl, reg::kEnableOwnGroup);
+}
 
 void enable(unsigned id) {
   if (!controller_is_on) {
@@ -72,10 +80,7 @@ bool is_pending(unsigned id) {
 }
 
 void set_priority(unsigned id, std::uint8_t priority) {
-  assert(id < reg::kInterrupts);
-  const std::uint32_t offset = reg::kPriority + id / 4 * 4;
-  const unsigned shift = id % 4 * 8;
-  kDistributor.write(offset, (kDistributor.read(offset) & ~(0xffU << shift)) | priority << shift);
+  write_byte(reg::kPriority, id, priority);
 }
 
 void attach(unsigned id, Handler handler) {
@@ -88,6 +93,16 @@ void attach(unsigned id, Handler handler) {
 void raise(unsigned id) {
   assert(id < reg::kFirstPrivate);
   kDistributor.write(reg::kSoftwareInterrupt, reg::kSoftwareToSelf | id);
+}
+
+void raise_on(unsigned core, unsigned id) {
+  assert(id < reg::kFirstPrivate && core < abi::kMaxCores);
+  barrier();
+  kDistributor.write(reg::kSoftwareInterrupt, reg::kSoftwareTargetCore0 << core | id);
+}
+
+void route(unsigned id, unsigned core) {
+  write_byte(reg::kTargets, id, 1U << core);
 }
 
 }  // namespace edgevp::drivers::gic

@@ -11,6 +11,9 @@ namespace edgevp::drivers::gic {
 /// Runs with interrupts masked, and must make the device lower its line.
 using Handler = void (*)(unsigned id);
 
+/// Turns on the distributor, and the calling core's interface.
+void turn_on();
+
 /// Lets `id` reach the core. The first call turns the controller on.
 void enable(unsigned id);
 void disable(unsigned id);
@@ -25,6 +28,11 @@ bool has_handler(unsigned id);
 
 /// Raises one of the software-generated interrupts, 0 to 15.
 void raise(unsigned id);
+/// The same on another core.
+void raise_on(unsigned core, unsigned id);
+
+/// Sends a device's interrupt to `core`, in place of the first.
+void route(unsigned id, unsigned core);
 
 inline void unmask_interrupts() {
   asm volatile("msr daifclr, #2" ::: "memory");

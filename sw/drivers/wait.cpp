@@ -67,17 +67,17 @@ void sleep_microseconds(std::uint64_t microseconds) {
 
 extern "C" {
 
-int usleep(useconds_t microseconds) {
+[[gnu::weak]] int usleep(useconds_t microseconds) {
   sleep_microseconds(microseconds);
   return 0;
 }
 
-unsigned sleep(unsigned seconds) {
+[[gnu::weak]] unsigned sleep(unsigned seconds) {
   sleep_microseconds(seconds * std::uint64_t{1'000'000});
   return 0;
 }
 
-int nanosleep(const timespec* time, timespec* /*remaining*/) {
+[[gnu::weak]] int nanosleep(const timespec* time, timespec* /*remaining*/) {
   sleep_microseconds(time->tv_sec * 1'000'000 + (time->tv_nsec + 999) / 1000);
   return 0;
 }

@@ -31,6 +31,13 @@ void edgevp_cache_clean(const void* memory, size_t bytes);
 void edgevp_cache_flush(const void* memory, size_t bytes);
 void edgevp_cache_invalidate(void* memory, size_t bytes);
 
+/* The board has `cpu.cores` cores, and main runs on core 0. The others sleep until they are started
+ * on a function; joining sleeps until that has returned. The C library has no locks. */
+unsigned edgevp_core_count(void);
+unsigned edgevp_this_core(void);
+void edgevp_start_core(unsigned core, void (*function)(void* argument), void* argument);
+void edgevp_join_core(unsigned core);
+
 /* If a program defines this, it is called at EL3 before anything else, with the MMU off: the place
  * to program secure devices. It is not called where the secure monitor starts the program. */
 void edgevp_at_el3(void);

@@ -82,3 +82,7 @@ seed stored_state < <(printf S && tail -c +33 "$folder/seed.run/final.sealed")
 
 "$edgevp" cc --dpu -DNR_TASKLETS=2 "$examples/upmem/kernel.c" -o "$folder/seed.elf"
 seed pim_program <"$folder/seed.elf"
+
+"$edgevp" describe --dtb "$folder/seed.dtb"
+seed boot_image <"$folder/seed.dtb"
+seed boot_image < <(printf 'MZ' && head -c 54 /dev/zero && printf 'ARMd@\0\0\0PE\0\0\0\0\1\0' && head -c 56 /dev/zero)

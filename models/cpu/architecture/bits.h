@@ -64,4 +64,11 @@ constexpr bool is(std::uint32_t word, Encoding encoding) {
   return encoding.matches(word);
 }
 
+/// Whether a TLBI or an IC instruction reaches every core: the Inner Shareable forms, and IC IVAU.
+constexpr bool is_broadcast(std::uint32_t word) {
+  return is(word, "1101 0101 0000 1ooo 1000 0011 ooot tttt") ||
+         is(word, "1101 0101 0000 1000 0111 0001 000t tttt") ||
+         is(word, "1101 0101 0000 1011 0111 0101 001t tttt");
+}
+
 }  // namespace edgevp::cpu

@@ -24,7 +24,7 @@ struct Half {
 
 Half select_half(const Regime& regime, std::uint64_t address) {
   const bool el3 = regime.exception_level == 3;
-  const bool upper = !el3 && bit(address, 55);
+  const bool upper = !el3 && is_upper_half(address);
   const std::uint64_t control = upper ? regime.tcr >> 16 : regime.tcr;
   const bool ignore_tag = bit(regime.tcr, el3 ? 20 : 37 + unsigned{upper});
   const auto output_size = el3 ? field(regime.tcr, 18, 16) : field(regime.tcr, 34, 32);
@@ -54,6 +54,7 @@ void apply_leaf(const Regime& regime, std::uint64_t leaf, std::uint64_t tables, 
   page.mapping.secure = regime.secure && !bit(tables, 63) && !bit(leaf, 5);
   page.attributes = static_cast<std::uint8_t>(regime.mair >> (8 * field(leaf, 4, 2)));
   page.shareability = field(leaf, 9, 8);
+  page.global = !bit(leaf, 11);
   page.mapping.type = memory_type(page.attributes, bit(regime.sctlr, sctlr::kC));
   page.mapping.write_allocate = bit(page.attributes, 0);
   page.fetch_type = std::max(MemoryType::non_cacheable,
@@ -112,6 +113,13 @@ std::optional<Fault> walk(const Regime& regime, const Half& half, std::uint64_t 
 }
 
 }  // namespace
+
+bool Regime::has_kernel_of(const Regime& other) const {
+  Regime switched = *this;
+  switched.ttbr0 = other.ttbr0;
+  switched.ttbr1 = (ttbr1 & low_bits(48)) | (other.ttbr1 & ~low_bits(48));
+  return exception_level != 3 && switched == other;
+}
 
 std::optional<Fault> Translation::check(bool is_write, bool unprivileged) const {
   if ((is_write ? writable : readable) && (user || !unprivileged)) {

@@ -25,6 +25,11 @@ inline constexpr unsigned kWxn = 19;
 inline constexpr unsigned kUci = 26;
 }  // namespace sctlr
 
+/// Whether TTBR1 translates the address, at EL0 and EL1.
+constexpr bool is_upper_half(std::uint64_t address) {
+  return (address >> 55 & 1) != 0;
+}
+
 /// Everything that decides how one exception level's addresses translate, but for the tables.
 struct Regime {
   unsigned exception_level = 0;
@@ -37,6 +42,8 @@ struct Regime {
   std::uint64_t mair = 0;
 
   bool operator==(const Regime&) const = default;
+  /// Whether no more has changed than does between two processes: TTBR0 and the ASID.
+  bool has_kernel_of(const Regime& other) const;
 };
 
 /// The translation of one 4 KiB page, with the rights of the regime's exception level.
@@ -50,7 +57,8 @@ struct Translation {
   bool readable = true;
   bool writable = true;
   bool executable = true;
-  bool user = true;  ///< EL0 may access it.
+  bool user = true;    ///< EL0 may access it.
+  bool global = true;  ///< It holds whatever the ASID is.
 
   std::optional<Fault> check(bool is_write, bool unprivileged) const;
 };

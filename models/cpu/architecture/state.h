@@ -62,6 +62,7 @@ struct State {
   std::uint64_t thread_pointer = 0;
   bool event = false;
   std::optional<std::uint64_t> exclusive;  ///< The address in the local monitor.
+  std::uint64_t exclusive_physical = 0;
 
   Bank& bank(unsigned level) { return level == 3 ? el3 : el1; }
   const Bank& bank(unsigned level) const { return level == 3 ? el3 : el1; }

@@ -28,6 +28,18 @@ std::uint64_t Processor::pstate() const {
          state.exception_level << 2 | flag(state.own_stack, 0);
 }
 
+Processor::Snapshot Processor::snapshot() const {
+  Snapshot taken{.sp = registers().sp(), .pc = registers().pc(), .pstate = pstate()};
+  for (unsigned number = 0; number < taken.x.size(); ++number) {
+    taken.x[number] = registers().x(number);
+  }
+  return taken;
+}
+
+std::optional<Processor::Snapshot> Processor::crash_site() const {
+  return unreturned_ ? unreturned_->site : std::nullopt;
+}
+
 void Processor::select_stack(bool own_stack) {
   change_level(state.exception_level, own_stack, registers().pc());
 }
@@ -38,7 +50,7 @@ void Processor::change_level(unsigned level, bool own_stack, std::uint64_t pc) {
   state.exception_level = level;
   state.own_stack = own_stack;
   registers().set_sp(state.stack_pointers[state.stack_index()]);
-  if (state.is_secure() != was_secure) {
+  if (state.is_secure() != was_secure && index() == 0) {
     probe_.world_switch(timeline_.time(), state.is_secure(), registers().pc());
   }
   registers().set_pc(pc);
@@ -70,7 +82,8 @@ bool Processor::show_debugger(const Exception& exception, std::uint64_t pc) {
   registers().set_pc(pc);
   const std::uint64_t stopped_at = registers().pc();
   debugger->stopped({.reason = is_abort ? Debugger::Reason::abort : Debugger::Reason::undefined,
-                     .cause = describe(exception)});
+                     .cause = describe(exception),
+                     .core = index()});
   return registers().pc() == stopped_at;
 }
 
@@ -84,7 +97,11 @@ void Processor::raise(const Exception& exception, std::uint64_t pc) {
 
   const bool in_vectors = pc - state.bank(state.exception_level).vbar < kVectorTableBytes;
   if (!in_vectors || !unreturned_) {
-    unreturned_ = {.exception = exception, .pc = pc, .level = state.exception_level};
+    registers().set_pc(pc);
+    unreturned_ = {.exception = exception,
+                   .pc = pc,
+                   .level = state.exception_level,
+                   .site = exception.is_call() ? std::nullopt : std::optional(snapshot())};
   } else if (++unreturned_->faults_in_vectors == kFaultsInALoop) {
     report_exception_loop(*unreturned_, target, exception);
     return;

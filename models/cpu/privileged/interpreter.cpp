@@ -48,7 +48,7 @@ Outcome Interpreter::execute(std::uint32_t word, const Decoded& decoded) {
     return std::nullopt;
   }
   if (word == kBranchToSelf) {
-    processor_.activity = Processor::Activity::spinning;
+    processor_.sleep(Processor::Activity::spinning);
     return std::nullopt;
   }
   Outcome outcome = dispatch(word, decoded);
@@ -101,6 +101,7 @@ Outcome Interpreter::generate_exception(std::uint32_t word) {
   const auto number = static_cast<std::uint32_t>(field(word, 20, 5));
   const bool privileged = state_.exception_level != 0;
   if (word == kSemihostingCall) {
+    processor_.wait_for_other_cores();
     semihosting_.call();
     return std::nullopt;
   }
@@ -123,7 +124,10 @@ Outcome Interpreter::hint_or_barrier(std::uint32_t word) {
   if (!is_barrier && op2 < 4) {
     return wait(op2 == 2);
   }
-  if (!is_barrier) {  // SEV, SEVL
+  if (!is_barrier && op2 == 4) {  // SEV
+    processor_.wait_for_other_cores();
+    processor_.cluster().send_event(processor_);
+  } else if (!is_barrier) {  // SEVL
     state_.event = true;
   } else if (op2 == 2) {  // CLREX
     state_.exclusive.reset();
@@ -151,8 +155,8 @@ Outcome Interpreter::wait(bool for_event) {
                      .syndrome = kConditionAlways | std::uint32_t{for_event},
                      .to_el3 = !to_el1};
   }
-  processor_.activity =
-      for_event ? Processor::Activity::wait_for_event : Processor::Activity::wait_for_interrupt;
+  processor_.sleep(for_event ? Processor::Activity::wait_for_event
+                             : Processor::Activity::wait_for_interrupt);
   return std::nullopt;
 }
 
@@ -207,7 +211,13 @@ Outcome Interpreter::maintain_cache(std::uint32_t word, const Decoded& decoded) 
   }
   if (unmapped) {
     processor_.log().add_maintenance(0, *unmapped, address, nullptr);
-    if (*unmapped >= Operation::invalidate_instruction_line) {
+    if (*unmapped == Operation::invalidate_instruction_line) {
+      const Page* page = processor_.context().space().find(address);
+      processor_.invalidate_code_everywhere(page != nullptr ? std::optional(page->physical)
+                                                            : std::nullopt);
+    } else if (*unmapped == Operation::invalidate_instruction_cache && is_broadcast(word)) {
+      processor_.invalidate_code_everywhere(std::nullopt);
+    } else if (*unmapped == Operation::invalidate_instruction_cache) {
       processor_.invalidate_code();
     }
   } else if (const Page* page = processor_.context().space().find(address)) {
@@ -225,13 +235,20 @@ Outcome Interpreter::invalidate_tlb(std::uint32_t word) {
   if (!(of_el1 || of_el3 || of_el1_from_above) || state_.exception_level < (of_el1 ? 1U : 3U)) {
     return Exception{};
   }
-  processor_.forget_mappings(of_el3 ? 3 : 1);
+  Processor::Invalidation invalidation{.level = of_el3 ? 3U : 1U,
+                                       .secure = state_.is_secure(of_el3 ? 3 : 1),
+                                       .of_process = of_el1 && op2 == 2};
   if (bit(op2, 0)) {
-    processor_.log().add_maintenance(0, Operation::invalidate_tlb_page,
-                                     sign_extend(operand(word) << kPageBits, 56), nullptr);
-  } else {
-    processor_.log().add_maintenance(0, Operation::invalidate_tlb, 0, nullptr);
+    invalidation.address = sign_extend(operand(word) << kPageBits, 56);
   }
+  for (Processor* processor : processor_.cluster().processors()) {
+    if (processor == &processor_ || is_broadcast(word)) {
+      processor->forget_mappings(invalidation);
+    }
+  }
+  processor_.log().add_maintenance(
+      0, invalidation.address ? Operation::invalidate_tlb_page : Operation::invalidate_tlb,
+      invalidation.address.value_or(0), nullptr);
   return std::nullopt;
 }
 
@@ -270,6 +287,10 @@ Outcome Interpreter::exclusive_or_ordered(std::uint32_t word) {
   if (is_exclusive ? is_pair && !bit(word, 31) : is_pair || !bit(word, 15)) {
     return Exception{};
   }
+  // A store-exclusive follows its load so closely that the pair counts as one.
+  if (is_load || !is_exclusive) {
+    processor_.wait_for_other_cores();
+  }
   Engine& registers = processor_.registers();
   const unsigned element = 1U << field(word, 31, 30);
   const unsigned count = is_pair ? 2 : 1;
@@ -300,6 +321,7 @@ Outcome Interpreter::exclusive_or_ordered(std::uint32_t word) {
   }
   if (is_exclusive && is_load) {
     state_.exclusive = address;
+    state_.exclusive_physical = processor_.log().accesses().back().physical;
   } else if (is_exclusive) {
     state_.exclusive.reset();
     registers.set_x(field(word, 20, 16), proceeds ? 0 : 1);

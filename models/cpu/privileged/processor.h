@@ -8,6 +8,7 @@
 
 #include "models/common/probe.h"
 #include "models/cpu/architecture/state.h"
+#include "models/cpu/privileged/cluster.h"
 #include "models/cpu/translator/context.h"
 
 namespace edgevp::cpu {
@@ -34,7 +35,27 @@ class Processor {
     bool logged = true;  ///< An instruction's own access, which observers and watchpoints see.
   };
 
-  Processor(std::string name, Timeline& timeline, BusPort& bus, Probe& probe, bool exact_nans);
+  /// Which translations a TLBI drops.
+  struct Invalidation {
+    unsigned level = 1;  ///< EL3's, or those of EL0 and EL1 in one security state.
+    bool secure = false;
+    std::optional<std::uint64_t> address;
+    bool of_process = false;  ///< Only those that an ASID may tag.
+  };
+
+  /// The general registers at one moment.
+  struct Snapshot {
+    std::array<std::uint64_t, 31> x{};
+    std::uint64_t sp = 0;
+    std::uint64_t pc = 0;
+    std::uint64_t pstate = 0;
+
+    bool operator==(const Snapshot&) const = default;
+  };
+
+  /// Without a `cluster` to join, it is the first of a new one.
+  Processor(std::string name, Timeline& timeline, BusPort& bus, Probe& probe, bool exact_nans,
+            Cluster* cluster = nullptr, bool for_operating_system = false);
 
   /// Sets where execution starts; at EL1 it is in the normal world.
   void reset(std::uint64_t entry, unsigned exception_level);
@@ -47,6 +68,16 @@ class Processor {
   Context& context() const { return *context_; }
   AccessLog& log() { return shared_.log; }
   Timeline& timeline() const { return timeline_; }
+  Cluster& cluster() const { return cluster_; }
+  unsigned index() const { return shared_.core; }
+
+  void sleep(Activity how);
+  /// Ends the sleep at `at`, or now if that is later.
+  void wake(Cycles at);
+  /// Whether it sleeps so that only another core could wake it.
+  bool is_deaf() const;
+  /// Before an instruction that other cores may see: waits until they have all reached its time.
+  void wait_for_other_cores();
 
   /// PSTATE in the format of SPSR.
   std::uint64_t pstate() const;
@@ -57,9 +88,16 @@ class Processor {
   void forget_mappings();
   /// TLBI: of EL3, or of EL0 and EL1 in the security state that SCR_EL3 selects.
   void forget_mappings(unsigned level);
-  /// Instruction caches have been invalidated; this takes effect at `synchronize_context`.
-  void invalidate_code() { code_invalidated_ = true; }
+  void forget_mappings(const Invalidation& invalidation);
+  /// The instruction cache has been invalidated, whole or within one physical page; this takes
+  /// effect at `synchronize_context`.
+  void invalidate_code() { invalidated_code_.add(); }
+  void invalidate_code(std::optional<std::uint64_t> page) { invalidated_code_.add(page); }
+  /// The same, and at once on the other cores.
+  void invalidate_code_everywhere(std::optional<std::uint64_t> page);
   void synchronize_context();
+  /// The exclusive monitor has begun to watch a physical page.
+  void watch(std::uint64_t page);
 
   Outcome access(const DataAccess& request);
   /// Gives the word's page, and reads the word over the bus if that has no DMI.
@@ -74,6 +112,9 @@ class Processor {
   bool can_take(Interrupt interrupt) const;
   void take(Interrupt interrupt);
   void return_from_exception();
+  Snapshot snapshot() const;
+  /// Where the core took the abort or trap from which it has not returned, if there is one.
+  std::optional<Snapshot> crash_site() const;
 
   /// These end the run.
   void exit(int status);
@@ -87,10 +128,12 @@ class Processor {
     std::uint64_t pc = 0;
     unsigned level = 0;
     unsigned faults_in_vectors = 0;
+    std::optional<Snapshot> site;
   };
 
   Context& context_for(unsigned level, bool secure);
   Outcome access_page(const DataAccess& request, const Page& page);
+  bool repeats_last_access(bool is_write);
   /// Whether the exception is still to be taken afterwards.
   bool show_debugger(const Exception& exception, std::uint64_t pc);
   unsigned target_of(Interrupt interrupt) const;
@@ -101,12 +144,15 @@ class Processor {
   std::string name_;
   Timeline& timeline_;
   Probe& probe_;
+  Cluster own_cluster_;
+  Cluster& cluster_;
   Context::Shared shared_;
   /// Normal EL0 and EL1, secure EL0 and EL1, and EL3; each is made when it is first entered.
   std::array<std::unique_ptr<Context>, 5> contexts_;
   Context* context_ = nullptr;
-  bool code_invalidated_ = false;
+  SuspectCode invalidated_code_;
   std::optional<Unreturned> unreturned_;
+  Snapshot at_last_access_;
 };
 
 }  // namespace edgevp::cpu

@@ -159,7 +159,7 @@ std::int64_t Semihosting::open() {
   if (mode >= std::size(kFlags)) {
     throw Failure{EINVAL};
   }
-  if (files_.size() >= kMaxOpenFiles) {
+  if (owner_->files_.size() >= kMaxOpenFiles) {
     throw Failure{EMFILE};
   }
 
@@ -178,7 +178,7 @@ std::int64_t Semihosting::open() {
     }
   }
   std::uint64_t handle = STDERR_FILENO + 1;
-  while (!files_.emplace(handle, file).second) {
+  while (!owner_->files_.emplace(handle, file).second) {
     ++handle;
   }
   return static_cast<std::int64_t>(handle);
@@ -186,7 +186,7 @@ std::int64_t Semihosting::open() {
 
 std::int64_t Semihosting::close() {
   const File file = file_argument();
-  files_.erase(argument(0));
+  owner_->files_.erase(argument(0));
   return file.kind == File::host ? ::close(file.descriptor) : 0;
 }
 
@@ -313,7 +313,8 @@ std::int64_t Semihosting::command_line() {
 }
 
 std::int64_t Semihosting::heap_info() {
-  std::array block = {free_memory.start, free_memory.end, free_memory.end, free_memory.start};
+  const auto [start, end] = owner_->free_memory;
+  std::array block = {start, end, end, start};
   access(argument(0), block.data(), sizeof block, Operation::store);
   return 0;
 }
@@ -362,8 +363,8 @@ std::string Semihosting::path_argument(unsigned index, unsigned length_index) {
 }
 
 Semihosting::File& Semihosting::file_argument() {
-  const auto found = files_.find(argument(0));
-  return found != files_.end() ? found->second : throw Failure{EBADF};
+  const auto found = owner_->files_.find(argument(0));
+  return found != owner_->files_.end() ? found->second : throw Failure{EBADF};
 }
 
 }  // namespace edgevp::cpu

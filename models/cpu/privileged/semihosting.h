@@ -44,6 +44,9 @@ class Semihosting {
   Semihosting(const Semihosting&) = delete;
   Semihosting& operator=(const Semihosting&) = delete;
 
+  /// Uses the open files and the free memory of another core's.
+  void share(Semihosting& owner) { owner_ = &owner; }
+
   /// Performs the operation in W0 on the parameter in X1, and leaves its result in X0.
   void call();
 
@@ -82,6 +85,7 @@ class Semihosting {
 
   Config config_;
   Processor& processor_;
+  Semihosting* owner_ = this;
   HostFiles host_;
   std::map<std::uint64_t, File> files_;
   int error_number_ = 0;

@@ -6,6 +6,10 @@ namespace edgevp::cpu {
 namespace {
 
 constexpr unsigned kIsRead = 21;
+constexpr unsigned kBreakpoints = 6;
+constexpr unsigned kWatchpoints = 4;
+constexpr std::uint64_t kDebugFeatures =
+    0x1000'0106 | (kWatchpoints - 1) << 20 | (kBreakpoints - 1) << 12;
 
 Outcome undefined_unless(bool allowed) {
   return allowed ? Outcome{} : Exception{};
@@ -39,6 +43,7 @@ SystemRegisters::SystemRegisters(Processor& processor, GenericTimer& timer,
   define_banked(1);
   define_banked(3);
   define_control();
+  define_debug();
   define_process_state();
   define_counter();
   define_performance_monitor();
@@ -95,16 +100,16 @@ void SystemRegisters::define_identification() {
       define_constant({3, 0, 0, crm, op2}, 0);
     }
   }
-  define_constant({3, 0, 0, 0, 0}, 0x410F'D034);         // MIDR_EL1
-  define_constant({3, 0, 0, 0, 5}, 0x8000'0000);         // MPIDR_EL1
-  define_constant({3, 0, 0, 0, 6}, 0);                   // REVIDR_EL1
-  define_constant({3, 0, 0, 4, 0}, 0x1011);              // ID_AA64PFR0_EL1
-  define_constant({3, 0, 0, 5, 0}, 0x1030'5106);         // ID_AA64DFR0_EL1
-  define_constant({3, 0, 0, 6, 0}, 0x1'1120);            // ID_AA64ISAR0_EL1
-  define_constant({3, 0, 0, 7, 0}, 0x1122);              // ID_AA64MMFR0_EL1
-  define_constant({3, 1, 0, 0, 1}, 0x0A20'0023);         // CLIDR_EL1
-  define_constant({3, 1, 0, 0, 7}, 0);                   // AIDR_EL1
-  define_constant({3, 3, 0, 0, 1}, 0x8444'8004).guard =  // CTR_EL0
+  define_constant({3, 0, 0, 0, 0}, 0x410F'D034);                       // MIDR_EL1
+  define_constant({3, 0, 0, 0, 5}, 0x8000'0000 | processor_.index());  // MPIDR_EL1
+  define_constant({3, 0, 0, 0, 6}, 0);                                 // REVIDR_EL1
+  define_constant({3, 0, 0, 4, 0}, 0x1011);                            // ID_AA64PFR0_EL1
+  define_constant({3, 0, 0, 5, 0}, kDebugFeatures);                    // ID_AA64DFR0_EL1
+  define_constant({3, 0, 0, 6, 0}, 0x1'1120);                          // ID_AA64ISAR0_EL1
+  define_constant({3, 0, 0, 7, 0}, 0x1122);                            // ID_AA64MMFR0_EL1
+  define_constant({3, 1, 0, 0, 1}, 0x0A20'0023);                       // CLIDR_EL1
+  define_constant({3, 1, 0, 0, 7}, 0);                                 // AIDR_EL1
+  define_constant({3, 3, 0, 0, 1}, 0x8444'8004).guard =                // CTR_EL0
       el0_needs(state_.el1.sctlr, flag(true, sctlr::kUct));
   define({3, 3, 0, 0, 7}, {.read = [this] {  // DCZID_EL0
            return 4 | flag(state_.exception_level == 0 && !bit(state_.el1.sctlr, sctlr::kDze), 4);
@@ -160,16 +165,26 @@ void SystemRegisters::define_control() {
   define_inert({3, 3, 13, 0, 3}).guard = [this](std::uint32_t word) {  // TPIDRRO_EL0
     return undefined_unless(bit(word, kIsRead) || state_.exception_level != 0);
   };
-  define_inert({3, 0, 13, 0, 1});                // CONTEXTIDR_EL1
-  define_inert({3, 6, 1, 3, 1});                 // MDCR_EL3
-  define_inert({3, 1, 11, 0, 2});                // L2CTLR_EL1
-  define_inert({3, 1, 11, 0, 3});                // L2ECTLR_EL1
-  define_inert({3, 1, 15, 0, 0});                // L2ACTLR_EL1
-  define_inert({3, 1, 15, 2, 0});                // CPUACTLR_EL1
-  define_inert({3, 1, 15, 2, 1});                // CPUECTLR_EL1
-  define_inert({2, 0, 0, 2, 2});                 // MDSCR_EL1
-  define_inert({2, 0, 1, 3, 4});                 // OSDLR_EL1
-  define_inert({2, 0, 1, 0, 4}).read = nullptr;  // OSLAR_EL1
+  define_inert({3, 0, 13, 0, 1});                      // CONTEXTIDR_EL1
+  define_inert({3, 6, 1, 3, 1});                       // MDCR_EL3
+  define_inert({3, 1, 11, 0, 3});                      // L2ECTLR_EL1
+  define_inert({3, 1, 15, 0, 0});                      // L2ACTLR_EL1
+  define_inert({3, 1, 15, 2, 0});                      // CPUACTLR_EL1
+  define_inert({3, 1, 15, 2, 1});                      // CPUECTLR_EL1
+  define_inert({3, 1, 15, 2, 2});                      // CPUMERRSR_EL1
+  define_inert({3, 1, 15, 2, 3});                      // L2MERRSR_EL1
+  std::uint64_t& l2_control = inert_.emplace_back(0);  // L2CTLR_EL1, which counts the cores
+  define_stored({3, 1, 11, 0, 2}, l2_control, low_bits(24)).read = [this, &l2_control] {
+    return l2_control | (processor_.cluster().processors().size() - 1) << 24;
+  };
+
+  // AArch32's state, which a secure monitor saves regardless: SPSR_irq, _abt, _und and _fiq, then
+  // DACR32_EL2, IFSR32_EL2, FPEXC32_EL2, DBGVCR32_EL2 and SDER32_EL3.
+  for (const Id id : {Id{3, 4, 4, 3, 0}, Id{3, 4, 4, 3, 1}, Id{3, 4, 4, 3, 2}, Id{3, 4, 4, 3, 3},
+                      Id{3, 4, 3, 0, 0}, Id{3, 4, 5, 0, 1}, Id{3, 4, 5, 3, 0}, Id{2, 4, 0, 7, 0},
+                      Id{3, 6, 1, 1, 1}}) {
+    define_inert(id);
+  }
 
   // Without EL2, its registers read as zero from EL3; start-up code clears them regardless.
   for (const Id id : {Id{3, 4, 1, 0, 0}, Id{3, 4, 1, 1, 0}, Id{3, 4, 1, 1, 1}, Id{3, 4, 1, 1, 2},
@@ -177,6 +192,35 @@ void SystemRegisters::define_control() {
                       Id{3, 4, 14, 1, 0}, Id{3, 4, 0, 0, 0}, Id{3, 4, 0, 0, 5}}) {
     define_stored(id, inert_.emplace_back(0), 0);
   }
+}
+
+/// These keep their values, but raise no debug exception.
+void SystemRegisters::define_debug() {
+  for (unsigned index = 0; index < kBreakpoints; ++index) {
+    define_inert({2, 0, 0, index, 4});  // DBGBVR
+    define_inert({2, 0, 0, index, 5});  // DBGBCR
+  }
+  for (unsigned index = 0; index < kWatchpoints; ++index) {
+    define_inert({2, 0, 0, index, 6});  // DBGWVR
+    define_inert({2, 0, 0, index, 7});  // DBGWCR
+  }
+  define_inert({2, 0, 0, 0, 2});            // OSDTRRX_EL1
+  define_inert({2, 0, 0, 2, 0});            // MDCCINT_EL1
+  define_inert({2, 0, 0, 2, 2});            // MDSCR_EL1
+  define_inert({2, 0, 0, 3, 2});            // OSDTRTX_EL1
+  define_inert({2, 0, 0, 6, 2});            // OSECCR_EL1
+  define_inert({2, 0, 1, 3, 4});            // OSDLR_EL1
+  define_inert({2, 0, 1, 4, 4});            // DBGPRCR_EL1
+  define_constant({2, 0, 1, 0, 0}, 0);      // MDRAR_EL1
+  define_constant({2, 0, 7, 14, 6}, 0xAA);  // DBGAUTHSTATUS_EL1: implemented and disabled
+  define_constant({2, 3, 0, 1, 0}, 0);      // MDCCSR_EL0
+  define({2, 0, 1, 0, 4},                   // OSLAR_EL1
+         {.write = [this](std::uint64_t value) { os_lock_ = bit(value, 0); }});
+  define({2, 0, 1, 1, 4}, {.read = [this] { return 8 | flag(os_lock_, 1); }});  // OSLSR_EL1
+  define({2, 0, 7, 8, 6},                                                       // DBGCLAIMSET_EL1
+         {[] { return 0xFF; }, [this](std::uint64_t value) { claim_tags_ |= value & 0xFF; }});
+  define({2, 0, 7, 9, 6},  // DBGCLAIMCLR_EL1
+         {[this] { return claim_tags_; }, [this](std::uint64_t value) { claim_tags_ &= ~value; }});
 }
 
 void SystemRegisters::define_process_state() {

@@ -68,6 +68,7 @@ class SystemRegisters {
   void define_identification();
   void define_banked(unsigned level);
   void define_control();
+  void define_debug();
   void define_process_state();
   void define_counter();
   void define_timer(GenericTimer::Channel channel, unsigned op1, unsigned crm,
@@ -86,6 +87,8 @@ class SystemRegisters {
   std::uint64_t counter_control_ = 0;
   std::uint64_t counter_selection_ = 0;
   std::uint64_t user_monitor_access_ = 0;
+  bool os_lock_ = true;
+  std::uint64_t claim_tags_ = 0;
 };
 
 }  // namespace edgevp::cpu

@@ -50,6 +50,7 @@ Payload& BusPort::prepare(const Request& request, Payload& payload) const {
   origin.privileged = request.privileged;
   origin.kind = request.kind;
   origin.pc = request.pc;
+  origin.repeats = request.repeats;
   return payload.prepare(request.is_write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND,
                          request.physical, request.data.data(), request.data.size(), origin);
 }

@@ -22,6 +22,7 @@ class BusPort {
     bool privileged = true;
     AccessKind kind = AccessKind::single;
     std::optional<std::uint64_t> pc;
+    bool repeats = false;
   };
 
   BusPort(sc_core::sc_port_b<tlm::tlm_fw_transport_if<>>& port, const Origin& identity,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string_view>
 #include <vector>
@@ -18,7 +19,7 @@ struct Watchpoint {
 
 /// Stops the core between any two instructions. The core calls it from its own thread, so the whole
 /// simulation stands still meanwhile, and neither values nor simulated time change. Addresses are
-/// virtual, and match in every exception level and world.
+/// virtual, and match in every exception level and world, and on every core.
 class Debugger {
  public:
   enum class Reason : std::uint8_t {
@@ -35,6 +36,7 @@ class Debugger {
     Reason reason = Reason::requested;
     Watchpoint watchpoint;   ///< The one that the instruction at the PC is about to hit.
     std::string_view cause;  ///< Of an exception or a failure.
+    unsigned core = 0;
   };
 
   virtual ~Debugger() = default;
@@ -48,6 +50,12 @@ class Debugger {
   bool stop_requested = false;
   std::set<std::uint64_t> breakpoints;
   std::vector<Watchpoint> watchpoints;
+  /// The one core that `stop_requested` is meant for; otherwise the first to see it stops.
+  std::optional<unsigned> stepping_core;
+
+  bool requests_stop_of(unsigned core) const {
+    return stop_requested && stepping_core.value_or(core) == core;
+  }
 };
 
 }  // namespace edgevp::cpu

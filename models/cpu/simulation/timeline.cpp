@@ -5,6 +5,18 @@
 #include "models/common/kernel.h"
 
 namespace edgevp::cpu {
+namespace {
+
+constexpr Cycles kShortTurn = 1'000;
+constexpr Cycles kLongTurn = 30'000;
+
+void settle_kernel() {
+  while (sc_core::sc_pending_activity_at_current_time()) {
+    sc_core::wait(sc_core::SC_ZERO_TIME);
+  }
+}
+
+}  // namespace
 
 Timeline::Timeline(Clock clock, Picoseconds quantum)
     : clock_(clock), quantum_(std::max<Cycles>(clock.ticks_at(quantum), 1)) {}
@@ -13,14 +25,48 @@ void Timeline::remove_observer(Observer& observer) {
   std::erase(observers_, &observer);
 }
 
+void Timeline::take_turns(Turns& turns, unsigned core) {
+  turns_ = &turns;
+  core_ = core;
+}
+
 void Timeline::synchronize() {
+  const bool has_rivals = turns_ != nullptr && turns_->is_contested();
+  if (has_rivals) {
+    wait_for_others();
+  }
+  wait_for_kernel();
+  horizon_ = std::min(now_ + quantum_, next_event().value_or(now_ + quantum_));
+  if (has_rivals) {
+    rival_ = turns_->rival_of(core_);
+    const Cycles lead_from = std::clamp(rival_, now_, horizon_);
+    horizon_ = std::min(horizon_, lead_from + kLongTurn);
+    end_of_short_turn_ = lead_from + kShortTurn;
+  }
+}
+
+void Timeline::wait_for_others() {
+  turns_->wait_for_turn(core_);
+  // An event on the way may wake a core, which is then the first.
+  while (time() > now() && sc_core::sc_time_to_pending_activity().value() < time() - now()) {
+    sc_core::wait(sc_core::sc_time_to_pending_activity());
+    settle_kernel();
+    turns_->wait_for_turn(core_);
+  }
+}
+
+void Timeline::wait_for_kernel() const {
   if (const Picoseconds target = time(); target > now()) {
     sc_core::wait(to_sc_time(target - now()));
   }
-  while (sc_core::sc_pending_activity_at_current_time()) {
-    sc_core::wait(sc_core::SC_ZERO_TIME);
+  settle_kernel();
+}
+
+void Timeline::stand_by() {
+  if (turns_ != nullptr && turns_->is_contested()) {
+    turns_->wait_for_turn(core_);
+    forget_horizon();
   }
-  horizon_ = std::min(now_ + quantum_, next_event().value_or(now_ + quantum_));
 }
 
 std::optional<Cycles> Timeline::next_event() const {

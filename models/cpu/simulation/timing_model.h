@@ -15,7 +15,7 @@ struct Slice {
 };
 
 /// Turns execution into time. Every call takes the core's present time and returns its new one,
-/// which is never earlier. Calls come from the core's thread. As it stands, this
+/// which is never earlier. As it stands, this
 /// class charges one cycle per instruction.
 ///
 /// The quantum and the observers decide how often the core calls `plan` and how it divides
@@ -57,6 +57,9 @@ class TimingModel {
 
   /// The core slept in WFI or WFE from `now` until `woken`.
   virtual Cycles idle(Cycles /*now*/, Cycles woken) { return woken; }
+
+  /// The core falls asleep, or wakes. In between, other cores may run before `idle` is called.
+  virtual void set_asleep(Cycles /*now*/, bool /*asleep*/) {}
 };
 
 }  // namespace edgevp::cpu

@@ -49,6 +49,7 @@ struct alignas(32) Line {
   bool from_memory : 1 = false;        ///< Its fill missed L2.
   bool prefetched : 1 = false;         ///< The prefetcher fetched it, and nothing has used it yet.
   bool watched : 1 = false;  ///< The store buffer may be counting the bytes stored into it.
+  bool shared : 1 = false;   ///< Another core's L1 may hold it too.
 };
 
 struct Eviction {

@@ -28,6 +28,13 @@ CortexA53::CortexA53(const Config& config, Coverage coverage, BusPort& bus)
   }
 }
 
+void CortexA53::join(CortexA53& earlier) {
+  pipeline_.memory().join(earlier.pipeline_.memory());
+  if (schedule_.has_value() && earlier.schedule_.has_value()) {
+    schedule_->join(*earlier.schedule_);
+  }
+}
+
 cpu::Slice CortexA53::plan(Cycles now, Cycles horizon, std::uint64_t pc) {
   if (retired_ >= segment_.instructions) [[unlikely]] {
     start_segment(now, pc);
@@ -81,8 +88,23 @@ Cycles CortexA53::take_exception(Cycles now) {
 }
 
 Cycles CortexA53::idle(Cycles now, Cycles woken) {
-  account_->idle_cycles += woken - now;
+  account_->idle_cycles += woken - std::clamp(sleep_counted_until_, now, woken);
+  sleep_counted_until_ = std::max(sleep_counted_until_, woken);
   return woken;
+}
+
+void CortexA53::set_asleep(Cycles now, bool asleep) {
+  is_asleep_ = asleep;
+  sleep_counted_until_ = now;
+  if (schedule_.has_value()) {
+    schedule_->set_asleep(asleep);
+  }
+}
+
+void CortexA53::count_sleep(Cycles until) {
+  if (is_asleep_ && until > sleep_counted_until_) {
+    idle(sleep_counted_until_, until);
+  }
 }
 
 void CortexA53::read_clock() {

@@ -34,6 +34,9 @@ class CortexA53 final : public cpu::TimingModel {
 
   CortexA53(const Config& config, Coverage coverage, BusPort& bus);
 
+  /// Puts the two in one cluster. Call it with each core that came before this one.
+  void join(CortexA53& earlier);
+
   cpu::Slice plan(Cycles now, Cycles horizon, std::uint64_t pc) override;
   Cycles retire(Cycles now, std::uint64_t instructions) override;
   Cycles retire_block(Cycles now, const cpu::Block& block) override;
@@ -41,6 +44,9 @@ class CortexA53 final : public cpu::TimingModel {
   Cycles take_exception(Cycles now) override;
   void read_clock() override;
   Cycles idle(Cycles now, Cycles woken) override;
+  void set_asleep(Cycles now, bool asleep) override;
+  /// If the core sleeps while others run, charges its sleep so far to the present mark.
+  void count_sleep(Cycles until);
 
   void mark(const abi::monitor::Mark& mark, std::uint32_t step);
 
@@ -71,6 +77,8 @@ class CortexA53 final : public cpu::TimingModel {
   std::uint64_t retired_ = 0;  ///< In this segment.
   Cycles segment_start_ = 0;
   Cycles busy_until_ = 0;
+  bool is_asleep_ = false;
+  Cycles sleep_counted_until_ = 0;
   Counters settled_;  ///< The pipeline's counters at the start of the segment.
   Footprint footprint_;
   std::uint64_t fixed_cpi_ = 0;  ///< Integer arithmetic makes the slicing of a segment irrelevant.

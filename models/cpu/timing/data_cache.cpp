@@ -16,6 +16,12 @@ DataCache::DataCache(const Config& config, OuterMemory& outer, BusPort& bus, Cou
       bus_(bus),
       counters_(counters) {}
 
+void DataCache::join(DataCache& earlier) {
+  others_.push_back(&earlier);
+  earlier.others_.push_back(this);
+  checks_l2_ = false;
+}
+
 [[gnu::noinline]] Cycles DataCache::load_slowly(LineId id, ByteMask bytes, unsigned page_bits,
                                                 Cycles now, Arrival& arrival) {
   if (OpenLine* entry = find_open(id); entry != nullptr && entry->gathered) {
@@ -47,12 +53,52 @@ Line& DataCache::fill(LineId id, Buffers& buffers, Cycles& now) {
   const Cycles requested = now;
   now = std::max(now, buffer);
   Eviction evicted;
-  Line& line = l1_.insert(id, outer_.take(id, now), evicted);
+  Line& line = l1_.insert(id, fetch(id, now), evicted);
   if (evicted.id.valid()) {
     line.arrives = std::max(line.arrives, outer_.put(evicted.id, evicted.line, requested));
   }
   buffer = line.arrives;
   return line;
+}
+
+Line DataCache::fetch(LineId id, Cycles now) {
+  for (DataCache* other : others_) {
+    if (Line* theirs = other->l1_.find(id)) {
+      theirs->shared = true;
+      const Cycles answered = outer_.ask_other_cores(now);
+      return {.arrives = std::max(answered, theirs->arrives),
+              .stale = theirs->stale,
+              .stale_source = theirs->stale_source,
+              .from_memory = theirs->from_memory && theirs->arrives > answered,
+              .shared = true};
+    }
+  }
+  return outer_.take(id, now);
+}
+
+void DataCache::make_unique(LineId id, Line& line, Cycles& now) {
+  const auto take_from = [&](Cache& cache) {
+    const Line* copy = cache.find(id);
+    if (copy != nullptr) {
+      line.dirty |= copy->dirty;
+      cache.remove(*copy);
+    }
+    return copy != nullptr;
+  };
+  bool was_shared = false;
+  for (DataCache* other : others_) {
+    was_shared |= take_from(other->l1_);
+  }
+  if (line.shared) {
+    take_from(outer_.l2());
+  }
+  line.shared = false;
+  // A line that is still on its way has been asked for in one request with this.
+  if (was_shared && line.arrives <= now) {
+    Cycles& buffer = misses_.first_free();
+    now = std::max(now, buffer);
+    buffer = outer_.ask_other_cores(now);
+  }
 }
 
 void DataCache::prefetch_after(LineId id, unsigned page_bits, Cycles now) {
@@ -103,6 +149,9 @@ Cycles DataCache::preload(LineId id, bool into_l1, Cycles now) {
     line = line != nullptr ? line : &fill(id, misses_, now);
     line->prefetched = false;
     line->watched = entry != nullptr;
+    if (line->shared) {
+      make_unique(id, *line, now);
+    }
     write_into(*line, bytes);
     // Prefetching lines that are about to be overwritten whole would defeat streaming.
     if (is_first_use && whole_lines_ == 0) {
@@ -118,6 +167,7 @@ Cycles DataCache::preload(LineId id, bool into_l1, Cycles now) {
 
 Cycles DataCache::zero(LineId id, Cycles now) {
   if (Line* cached = l1_.use(id)) {
+    make_unique(id, *cached, now);
     write_into(*cached, kWholeLine);
     return now;
   }
@@ -155,6 +205,7 @@ Cycles DataCache::close(OpenLine& entry, Cycles now) {
     return stream_out(closed.id, closed.line, now);
   }
   Line& line = fill(closed.id, misses_, now);
+  make_unique(closed.id, line, now);
   line.dirty |= closed.line.dirty;
   line.stale &= ~closed.line.dirty;
   line.writer = closed.line.writer;
@@ -162,6 +213,7 @@ Cycles DataCache::close(OpenLine& entry, Cycles now) {
 }
 
 Cycles DataCache::stream_out(LineId id, Line& line, Cycles now) {
+  make_unique(id, line, now);
   if (whole_lines_ > kLinesBeforeBypassingL2 && outer_.l2().find(id) == nullptr) {
     return outer_.write_back(id, line, now);
   }
@@ -171,6 +223,9 @@ Cycles DataCache::stream_out(LineId id, Line& line, Cycles now) {
 Cycles DataCache::maintain(LineId id, bool invalidate, Cycles now) {
   if (OpenLine* entry = find_open(id)) {
     now = close(*entry, now);
+  }
+  for (DataCache* other : others_) {
+    now = maintain_in(other->l1_, id, invalidate, now);
   }
   return maintain_in(outer_.l2(), id, invalidate, maintain_in(l1_, id, invalidate, now));
 }
@@ -212,7 +267,7 @@ void DataCache::snoop(std::uint64_t address, std::uint64_t bytes, bool is_write,
       const LineId id(address, secure);
       OpenLine* entry = find_open(id);
       Line* gathered = entry != nullptr && entry->gathered ? &entry->line : nullptr;
-      for (Line* line : {l1_.find(id), outer_.l2().find(id), gathered}) {
+      for (Line* line : {l1_.find(id), checks_l2_ ? outer_.l2().find(id) : nullptr, gathered}) {
         if (line != nullptr) {
           snoop_line(id, *line, byte_mask(address, length), is_write, device);
         }

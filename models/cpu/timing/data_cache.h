@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "models/cpu/timing/outer_memory.h"
 #include "models/cpu/timing/prefetcher.h"
@@ -14,6 +15,9 @@ namespace edgevp::timing {
 /// its line, until three lines in a row have been overwritten whole: from then on such lines are
 /// gathered in the store buffer and go to L2 unread, and after 127 of them straight to memory.
 ///
+/// The cores' caches are coherent, by MOESI: a line that another holds comes from there, as fast as
+/// from L2 and without a write to memory, and a store takes it away from all others.
+///
 /// Each call takes the cycle of an access within one line, and returns when the pipeline may go on.
 class DataCache {
  public:
@@ -24,6 +28,9 @@ class DataCache {
   };
 
   DataCache(const Config& config, OuterMemory& outer, BusPort& bus, Counters& counters);
+
+  /// Makes the two snoop each other. `earlier` checks L2 against other bus masters.
+  void join(DataCache& earlier);
 
   /// The prefetcher stays within the naturally aligned 2^`page_bits` bytes around the line.
   Cycles load(LineId id, ByteMask bytes, unsigned page_bits, Cycles now, Arrival& arrival) {
@@ -39,7 +46,7 @@ class DataCache {
 
   Cycles store(LineId id, ByteMask bytes, unsigned page_bits, Cycles now) {
     Line* line = l1_.use(id);
-    if (line == nullptr || line->prefetched || line->watched) {
+    if (line == nullptr || line->prefetched || line->watched || line->shared) {
       return store_slowly(id, line, bytes, page_bits, now);
     }
     write_into(*line, bytes);
@@ -49,7 +56,8 @@ class DataCache {
   Cycles zero(LineId id, Cycles now);
   Cycles preload(LineId id, bool into_l1, Cycles now);
 
-  /// Cleans, invalidates or both, in L1 and L2. As on the Cortex-A53, invalidating cleans too.
+  /// Cleans, invalidates or both, in every L1 and in L2. As on the Cortex-A53, invalidating cleans
+  /// too.
   Cycles maintain(LineId id, bool invalidate, Cycles now);
   Cycles maintain_set_way(std::uint64_t operand, bool invalidate, Cycles now);
 
@@ -73,6 +81,9 @@ class DataCache {
   Cycles load_slowly(LineId id, ByteMask bytes, unsigned page_bits, Cycles now, Arrival& arrival);
   Cycles store_slowly(LineId id, Line* line, ByteMask bytes, unsigned page_bits, Cycles now);
   Line& fill(LineId id, Buffers& buffers, Cycles& now);
+  Line fetch(LineId id, Cycles now);
+  /// Removes every other copy of a line that is about to be written.
+  void make_unique(LineId id, Line& line, Cycles& now);
   void prefetch_after(LineId id, unsigned page_bits, Cycles now);
   void write_into(Line& line, ByteMask bytes) {
     line.dirty |= bytes;
@@ -95,6 +106,8 @@ class DataCache {
   std::array<OpenLine, 4> open_{};
   unsigned next_open_ = 0;
   unsigned whole_lines_ = 0;  ///< Lines overwritten whole since one was not.
+  std::vector<DataCache*> others_;
+  bool checks_l2_ = true;
   OuterMemory& outer_;
   BusPort& bus_;
   Counters& counters_;

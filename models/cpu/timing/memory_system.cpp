@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/cpu/architecture/bits.h"
+
 namespace edgevp::timing {
 namespace {
 
@@ -34,6 +36,13 @@ MemorySystem::MemorySystem(const Config& config, BusPort& bus, Counters& counter
       l1i_(config.l1i),
       main_tlb_(config.tlb_entries),
       counters_(counters) {}
+
+void MemorySystem::join(MemorySystem& earlier) {
+  others_.push_back(&earlier);
+  earlier.others_.push_back(this);
+  outer_.share_l2(earlier.outer_);
+  data_.join(earlier.data_);
+}
 
 [[gnu::noinline]] Cycles MemorySystem::fetch_line(const cpu::Block& block, std::uint64_t offset,
                                                   Cycles now) {
@@ -103,6 +112,11 @@ Cycles MemorySystem::access(const cpu::Block& block, const cpu::Access& access, 
 [[gnu::noinline]] Cycles MemorySystem::access_other(const cpu::Block& block,
                                                     const cpu::Access& access, Cycles now) {
   if (access.operation != Operation::zero && access.operation != Operation::prefetch) {
+    for (MemorySystem* other : others_) {
+      if (cpu::is_broadcast(block.words[access.instruction])) {
+        other->maintain(access, now);
+      }
+    }
     return stall(Counter::stall_maintenance, now, maintain(access, now + kMaintenanceCycles));
   }
   const LineId id(access.physical, access.mapping->secure);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "models/cpu/timing/data_cache.h"
 #include "models/cpu/timing/tlb.h"
@@ -15,6 +16,9 @@ class MemorySystem {
   using Arrival = DataCache::Arrival;
 
   MemorySystem(const Config& config, BusPort& bus, Counters& counters);
+
+  /// Puts the two in one cluster: they share L2, snoop each other and hear broadcast maintenance.
+  void join(MemorySystem& earlier);
 
   /// Fetches the line of the instruction `offset` bytes into the block.
   Cycles fetch(const cpu::Block& block, std::uint64_t offset, Cycles now) {
@@ -51,6 +55,7 @@ class MemorySystem {
   MicroTlb data_tlb_;
   MainTlb main_tlb_;
   Transfer merged_writes_;  ///< Adjacent non-cacheable stores, which leave as one burst.
+  std::vector<MemorySystem*> others_;
   Counters& counters_;
 };
 

@@ -5,7 +5,7 @@
 namespace edgevp::timing {
 
 OuterMemory::OuterMemory(const Config& config, BusPort& bus, Counters& counters)
-    : l2_(config.l2),
+    : l2_(std::make_shared<Cache>(config.l2)),
       writes_(config.write_buffers),
       latency_(config.l2_latency),
       line_cycles_(config.l2_line_cycles),
@@ -14,9 +14,9 @@ OuterMemory::OuterMemory(const Config& config, BusPort& bus, Counters& counters)
 
 Line OuterMemory::take(LineId id, Cycles start) {
   ++counters_[Counter::l2_accesses];
-  if (const Line* cached = l2_.find(id)) {
+  if (const Line* cached = l2_->find(id)) {
     Line line = *cached;
-    l2_.remove(*cached);
+    l2_->remove(*cached);
     const Cycles read = claim_path(start) + latency_;
     line.from_memory = line.arrives > read;
     line.arrives = std::max(line.arrives, read);
@@ -29,9 +29,14 @@ Line OuterMemory::take(LineId id, Cycles start) {
       .from_memory = true};
 }
 
+Cycles OuterMemory::ask_other_cores(Cycles start) {
+  ++counters_[Counter::l2_accesses];
+  return claim_path(start) + latency_;
+}
+
 Cycles OuterMemory::read_shared(LineId id, Cycles start, AccessKind kind) {
   ++counters_[Counter::l2_accesses];
-  if (const Line* cached = l2_.use(id)) {
+  if (const Line* cached = l2_->use(id)) {
     return std::max(cached->arrives, claim_path(start) + latency_);
   }
   ++counters_[Counter::l2_misses];
@@ -41,8 +46,10 @@ Cycles OuterMemory::read_shared(LineId id, Cycles start, AccessKind kind) {
 
 Cycles OuterMemory::put(LineId id, const Line& line, Cycles start) {
   const Cycles accepted = claim_path(start);
-  if (Line* copy = l2_.use(id)) {
+  if (Line* copy = l2_->use(id)) {
+    const ByteMask dirty = copy->dirty;
     *copy = line;
+    copy->dirty |= dirty;
     return accepted;
   }
   return insert(id, line, accepted);
@@ -50,7 +57,7 @@ Cycles OuterMemory::put(LineId id, const Line& line, Cycles start) {
 
 Cycles OuterMemory::insert(LineId id, const Line& line, Cycles start) {
   Eviction evicted;
-  l2_.insert(id, line, evicted);
+  l2_->insert(id, line, evicted);
   return evicted.id.valid() ? write_back(evicted.id, evicted.line, start) : start;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "models/cpu/timing/buffers.h"
 #include "models/cpu/timing/bus_port.h"
@@ -13,10 +14,13 @@ namespace edgevp::timing {
 ///
 /// L2 is exclusive of the L1 data cache: data enters it when L1 evicts it, and leaves when L1 takes
 /// it back. Instructions and descriptors enter it when they are fetched. Writes are posted: the
-/// writer waits only for a free buffer.
+/// writer waits only for a free buffer. Cores share L2, and each has its own path to it.
 class OuterMemory {
  public:
   OuterMemory(const Config& config, BusPort& bus, Counters& counters);
+
+  /// Uses the L2 of `other` in place of its own.
+  void share_l2(OuterMemory& other) { l2_ = other.l2_; }
 
   /// The instruction that later transfers are attributed to.
   void set_pc(std::uint64_t pc) { pc_ = pc; }
@@ -24,6 +28,9 @@ class OuterMemory {
 
   /// Hands a line over to the L1 data cache.
   Line take(LineId id, Cycles start);
+
+  /// When another core's L1, which is searched along with L2, has answered.
+  Cycles ask_other_cores(Cycles start);
 
   /// Reads a line and leaves it in L2; returns when it arrives.
   Cycles read_shared(LineId id, Cycles start, AccessKind kind);
@@ -42,13 +49,13 @@ class OuterMemory {
   /// When every posted write has been answered.
   Cycles writes_done() const { return writes_.all_free(); }
 
-  Cache& l2() { return l2_; }
+  Cache& l2() { return *l2_; }
 
  private:
   Cycles claim_path(Cycles start);
   Cycles insert(LineId id, const Line& line, Cycles start);
 
-  Cache l2_;
+  std::shared_ptr<Cache> l2_;
   Buffers writes_;
   Cycles latency_;
   Cycles line_cycles_;

@@ -63,8 +63,14 @@ Schedule::Schedule(std::uint64_t l2_bytes)
       routine_credit_(kMostRoutineCredit),
       demand_credit_(kMostDemandCredit) {}
 
+void Schedule::join(Schedule& earlier) {
+  others_.push_back(&earlier);
+  earlier.others_.push_back(this);
+}
+
 Segment Schedule::next(std::uint64_t pc) {
   is_probing_ = false;
+  leads_burst_ = false;
   Stratum& stratum = *stratum_;
   const double done = stratum.events[Counter::instructions];
   if (stratum.reuses) {
@@ -77,8 +83,11 @@ Segment Schedule::next(std::uint64_t pc) {
     stratum.round = 2;
   }
   const Estimates* known = stratum.profile.rates_at(pc);
-  if (done < kMeasuredPerRound || stratum.latest_rates[Counter::instructions] == 0 ||
-      wants_sample(known != nullptr)) {
+  leads_burst_ = is_early_in_round() || stratum.latest_rates[Counter::instructions] == 0 ||
+                 wants_sample(known != nullptr);
+  if (leads_burst_ || std::ranges::any_of(others_, [](const Schedule* other) {
+        return other->leads_burst_ && !other->is_asleep_;
+      })) {
     return {kSample, std::nullopt};
   }
   if (routine_credit_ > 0 && since_sample_ >= kBetweenProbes.at(executed_)) {
@@ -89,6 +98,11 @@ Segment Schedule::next(std::uint64_t pc) {
   // Slices of uneven length cannot fall into step with a loop.
   return {kShortestSlice + random_() % (2 * kShortestSlice),
           known != nullptr ? *known : stratum.latest_rates};
+}
+
+bool Schedule::is_early_in_round() const {
+  const auto cores = static_cast<double>(others_.size() + 1);
+  return stratum_->events[Counter::instructions] < kMeasuredPerRound / cores;
 }
 
 bool Schedule::wants_sample(bool code_is_known) {
@@ -106,7 +120,7 @@ bool Schedule::wants_sample(bool code_is_known) {
 void Schedule::measured(const Counters& events, const Footprint& footprint) {
   const std::uint64_t instructions = events[Counter::instructions];
   Stratum& stratum = *stratum_;
-  if (stratum.events[Counter::instructions] >= kMeasuredPerRound) {
+  if (!is_early_in_round()) {
     (on_demand_ ? demand_credit_ : routine_credit_) -= static_cast<double>(instructions);
   }
   stratum.events.add(events);
@@ -159,7 +173,7 @@ void Schedule::mark(const abi::monitor::Mark& mark, std::uint32_t step) {
   if (step != step_ || mark.stage != stage_) {
     stage_ = mark.stage;
     step_ = step;
-    measures_step_ = measured_in_stage_[stage_] < kMeasuredPerStage;
+    measures_step_ = measured_by_all(stage_) < kMeasuredPerStage;
   }
   const auto [entry, is_new] = strata_.try_emplace(abi::monitor::encode(mark));
   stratum_ = &entry->second;
@@ -167,6 +181,14 @@ void Schedule::mark(const abi::monitor::Mark& mark, std::uint32_t step) {
     start_round(*stratum_);
   }
   stratum_->step = step;
+}
+
+std::uint64_t Schedule::measured_by_all(abi::monitor::Stage stage) {
+  std::uint64_t instructions = measured_in_stage_[stage];
+  for (Schedule* other : others_) {
+    instructions += other->measured_in_stage_[stage];
+  }
+  return instructions;
 }
 
 void Schedule::start_round(Stratum& stratum) const {

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <random>
+#include <vector>
 
 #include "models/cpu/timing/code_profile.h"
 #include "sw/abi/monitor.h"
@@ -29,9 +30,15 @@ struct Segment {
 /// intervals, and when one of the short probes between them finds known code much faster or slower
 /// than it was. Others come on demand: on meeting new code, and after firmware reads a clock. Each
 /// of the two has a credit that bounds its cost, so neither starves the other.
+///
+/// **Several cores** compete for L2 and the bus only while they are measured. So they measure the
+/// same steps, and one's burst draws in the others.
 class Schedule {
  public:
   explicit Schedule(std::uint64_t l2_bytes);
+
+  void join(Schedule& earlier);
+  void set_asleep(bool asleep) { is_asleep_ = asleep; }
 
   Segment next(std::uint64_t pc);
 
@@ -62,9 +69,14 @@ class Schedule {
 
   void start_round(Stratum& stratum) const;
   void continue_burst(const Counters& events, const Footprint& footprint);
+  bool is_early_in_round() const;
   bool wants_sample(bool code_is_known);
+  std::uint64_t measured_by_all(abi::monitor::Stage stage);
 
   std::uint64_t l2_bytes_;
+  std::vector<Schedule*> others_;
+  bool is_asleep_ = false;
+  bool leads_burst_ = false;  ///< It measures for reasons of its own.
   std::map<std::uint32_t, Stratum> strata_;
   Stratum* stratum_;
 

@@ -86,15 +86,17 @@ void TimingUnit::report_estimate(Cycles start, Cycles end, const Estimates& even
 }
 
 void TimingUnit::mark(const MarkRecord& record) {
+  model_.count_sleep(clock_.ticks_at(record.time));
   model_.mark(record, record.step);
 }
 
-void TimingUnit::firmware_exit(Picoseconds /*time*/, int /*status*/) {
+void TimingUnit::firmware_exit(Picoseconds time, int /*status*/) {
+  model_.count_sleep(clock_.ticks_at(time));
   model_.settle();
 }
 
 void TimingUnit::transaction(const TransactionRecord& record) {
-  if (checks_coherence_ && record.origin.initiator != core_.initiator &&
+  if (checks_coherence_ && record.origin.initiator != core_.initiator && !record.origin.core &&
       record.response == Response::okay) {
     model_.data_cache().snoop(record.address, record.bytes, record.is_write,
                               number_of(record.origin.initiator));

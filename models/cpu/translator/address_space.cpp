@@ -1,37 +1,97 @@
 #include "models/cpu/translator/address_space.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "models/cpu/architecture/bits.h"
-#include "models/cpu/translator/engine.h"
 
 namespace edgevp::cpu {
 namespace {
 
-constexpr std::uint64_t kPageTableEntries = std::uint64_t{1}
-                                            << (Engine::kPageTableBits - kPageBits);
+constexpr std::uint64_t kTableEntries = std::uint64_t{1} << (Engine::kPageTableBits - kPageBits);
+
+constexpr std::uint64_t block_key(std::uint64_t address, unsigned size_bits) {
+  return (address & ~low_bits(size_bits)) + size_bits;
+}
+
+constexpr bool is_tagged(std::uint64_t address) {
+  return static_cast<std::uint64_t>(sign_extend(address, 56)) != address;
+}
 
 }  // namespace
 
-AddressSpace::AddressSpace(BusPort& bus)
-    : bus_(bus), page_table_(kPageTableEntries * sizeof(void*)) {}
+AddressSpace::AddressSpace(BusPort& bus, const ExclusiveMonitor* monitor)
+    : bus_(bus), monitor_(monitor), page_table_(kTableEntries * sizeof(void*)) {}
 
 void AddressSpace::reset(const Regime& regime) {
-  for (const auto& [number, page] : pages_) {
-    recent_[number % recent_.size()] = {};
-    if (number < kPageTableEntries) {
-      page_table()[number] = nullptr;
+  clear(halves_[1]);
+  upper_half_is_global_ = true;
+  reset_lower_half(regime);
+}
+
+void AddressSpace::reset_lower_half(const Regime& regime) {
+  clear(halves_[0]);
+  regime_ = regime;
+}
+
+void AddressSpace::clear(Half& half) {
+  for (const auto& [number, page] : half.pages) {
+    withdraw(number);
+  }
+  half = Half();
+}
+
+bool AddressSpace::is_coarse(std::uint64_t address) const {
+  constexpr std::array kBlockBits{16U, 21U, 29U, 30U};
+  const Half& half = halves_[is_upper_half(address)];
+  return half.has_tags || std::ranges::any_of(kBlockBits, [&](unsigned size_bits) {
+           return half.blocks.contains(block_key(address, size_bits));
+         });
+}
+
+void AddressSpace::forget_page(std::uint64_t address) {
+  withdraw(address >> kPageBits);
+  halves_[is_upper_half(address)].pages.erase(address >> kPageBits);
+}
+
+void AddressSpace::watch(std::uint64_t physical) {
+  for (Half& half : halves_) {
+    for (auto& [number, page] : half.pages) {
+      if (page.physical == physical) {
+        page.watched = true;
+        withdraw(number);
+      }
     }
   }
-  pages_.clear();
-  regime_ = regime;
+}
+
+void AddressSpace::withdraw(std::uint64_t number) {
+  recent_[number % recent_.size()] = {};
+  shortcuts_[number % shortcuts_.size()] = {};
+  if (void** entry = table_entry(number)) {
+    *entry = nullptr;
+  }
+}
+
+void** AddressSpace::table_entry(std::uint64_t number) const {
+  return number < kTableEntries ? &page_table()[number] : nullptr;
+}
+
+bool AddressSpace::must_be_aligned(const Page& page) const {
+  return bit(regime_.sctlr, sctlr::kA) || page.mapping.type == MemoryType::device;
 }
 
 const Page* AddressSpace::find_slowly(std::uint64_t address) {
   const std::uint64_t number = address >> kPageBits;
-  if (const auto known = pages_.find(number); known != pages_.end()) {
-    recent_[number % recent_.size()] = {number, &known->second};
-    return &known->second;
+  auto& pages = halves_[is_upper_half(address)].pages;
+  if (const auto known = pages.find(number); known != pages.end()) {
+    const Page& page = known->second;
+    recent_[number % recent_.size()] = {number, &page};
+    if (!must_be_aligned(page)) {
+      shortcuts_[number % shortcuts_.size()] = {number, page.for_read,
+                                                page.watched ? nullptr : page.for_write};
+    }
+    return &page;
   }
   Translation translation;
   return walk(regime_, address, Walk::direct_only, translation) ? nullptr
@@ -73,15 +133,25 @@ std::optional<Fault> AddressSpace::walk(const Regime& regime, std::uint64_t addr
 
 const Page* AddressSpace::insert(std::uint64_t address, const Translation& translation) {
   const std::uint64_t number = address >> kPageBits;
-  Page& page = pages_[number] = {translation};
+  Half& half = halves_[is_upper_half(address)];
+  Page& page = half.pages[number] = {translation};
+  if (page.mapping.size_bits > kPageBits) {
+    half.blocks.insert(block_key(address, page.mapping.size_bits));
+  }
+  half.has_tags |= is_tagged(address);
+  upper_half_is_global_ &= page.global || !is_upper_half(address);
+  page.watched = monitor_ != nullptr && monitor_->is_watched(page.physical);
   page.host = bus_.direct(page.physical, page.mapping.secure, false);
   page.for_read = page.readable ? page.host : nullptr;
   page.for_write = page.writable ? bus_.direct(page.physical, page.mapping.secure, true) : nullptr;
 
-  // The engine's table has no read-only bit, and checks no alignment.
-  if (number < kPageTableEntries && page.for_write != nullptr && page.for_read == page.for_write &&
-      !bit(regime_.sctlr, sctlr::kA)) {
-    page_table()[number] =
+  // The engine's table has no read-only bit, and alignment is checked only while the MMU is off.
+  const bool is_unchecked =
+      bit(regime_.sctlr, sctlr::kM) ? !must_be_aligned(page) : !bit(regime_.sctlr, sctlr::kA);
+  void** const entry = table_entry(number);
+  if (entry != nullptr && page.for_write != nullptr && page.for_read == page.for_write &&
+      is_unchecked && !page.watched) {
+    *entry =
         reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(page.host) - page_base(address));
   }
   return &page;

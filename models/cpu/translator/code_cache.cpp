@@ -30,21 +30,48 @@ void adopt_mapping(CodePage& code, const Page& page) {
   code.host = page.host;
 }
 
+/// Returns false if the page's code is no longer there to be executed.
+bool follow_mapping(CodePage& code, AddressSpace& space) {
+  const Page* page = space.find(code.address);
+  if (page == nullptr || !page->executable || page->host != code.host) {
+    return false;
+  }
+  adopt_mapping(code, *page);
+  return true;
+}
+
+/// Words that have not been executed follow memory, so that one comparison clears most pages.
+bool has_changed(CodePage& page) {
+  if (std::memcmp(page.words.data(), page.host, kPageBytes) == 0) {
+    return false;
+  }
+  for (unsigned slot = 0; slot < CodePage::kSlots; ++slot) {
+    const std::uint32_t word = word_in_memory(page, slot);
+    if (page.first[slot] != CodePage::kUnused && page.words[slot] != word) {
+      return true;
+    }
+    page.words[slot] = word;
+  }
+  return false;
+}
+
 }  // namespace
 
 CodePage* CodeCache::find_slowly(std::uint64_t address) {
-  const auto found = pages_.find(page_base(address));
-  if (found == pages_.end()) {
+  const Pages& pages = halves_[is_upper_half(address)];
+  const auto found = pages.find(page_base(address));
+  if (found == pages.end()) {
     return nullptr;
   }
   return recent_[(address >> kPageBits) % recent_.size()] = found->second.get();
 }
 
 CodePage& CodeCache::open(std::uint64_t address, const Page& page) {
-  if (pages_.size() >= kMaxPages) {
-    drop_if([](CodePage&) { return true; });
+  Pages& pages = halves_[is_upper_half(address)];
+  if (pages.size() >= kMaxPages) {
+    drop_all();
   }
-  CodePage& code = *(pages_[page_base(address)] = std::make_unique<CodePage>());
+  CodePage& code = *(pages[page_base(address)] = std::make_unique<CodePage>());
   code.address = page_base(address);
   code.first.fill(CodePage::kUnused);
   adopt_mapping(code, page);
@@ -91,43 +118,60 @@ void CodeCache::read_word(CodePage& page, unsigned slot) const {
 
 void CodeCache::set_rights(bool fp_enabled, bool privileged) {
   if (fp_enabled != fp_enabled_ || privileged != privileged_) {
-    drop_if([](CodePage&) { return true; });
+    drop_all();
     fp_enabled_ = fp_enabled;
     privileged_ = privileged;
   }
 }
 
+template <typename Predicate>
+void CodeCache::drop_if(Pages& pages, Predicate is_stale) {
+  for (auto page = pages.begin(); page != pages.end();) {
+    page = is_stale(*page->second) ? drop(pages, page) : std::next(page);
+  }
+}
+
+CodeCache::Pages::iterator CodeCache::drop(Pages& pages, Pages::iterator page) {
+  forget_(page->first, kPageBytes);
+  recent_[(page->first >> kPageBits) % recent_.size()] = nullptr;
+  return pages.erase(page);
+}
+
+void CodeCache::drop_all() {
+  for (Pages& pages : halves_) {
+    drop_if(pages, [](CodePage&) { return true; });
+  }
+}
+
 void CodeCache::check_mappings(AddressSpace& space) {
-  drop_if([&](CodePage& code) {
-    const Page* page = space.find(code.address);
-    if (page == nullptr || !page->executable || page->host != code.host) {
-      return true;
-    }
-    adopt_mapping(code, *page);
-    return false;
-  });
+  for (Pages& pages : halves_) {
+    drop_if(pages, [&](CodePage& code) { return !follow_mapping(code, space); });
+  }
+}
+
+void CodeCache::check_lower_half(AddressSpace& space) {
+  drop_if(halves_[0], [&](CodePage& code) { return !follow_mapping(code, space); });
+}
+
+void CodeCache::check_mapping(AddressSpace& space, std::uint64_t address) {
+  Pages& pages = halves_[is_upper_half(address)];
+  if (const auto page = pages.find(page_base(address));
+      page != pages.end() && !follow_mapping(*page->second, space)) {
+    drop(pages, page);
+  }
 }
 
 void CodeCache::check_words() {
-  drop_if([](CodePage& page) {
-    bool changed = false;
-    for (unsigned slot = 0; slot < CodePage::kSlots; ++slot) {
-      changed |= (page.first[slot] != CodePage::kUnused) &
-                 (page.words[slot] != word_in_memory(page, slot));
-    }
-    return changed;
-  });
+  for (Pages& pages : halves_) {
+    drop_if(pages, has_changed);
+  }
 }
 
-void CodeCache::drop_if(const std::function<bool(CodePage&)>& is_stale) {
-  std::erase_if(pages_, [&](const auto& entry) {
-    if (!is_stale(*entry.second)) {
-      return false;
-    }
-    forget_(entry.first, kPageBytes);
-    recent_.fill(nullptr);
-    return true;
-  });
+void CodeCache::check_words(const SuspectCode& suspects) {
+  for (Pages& pages : halves_) {
+    drop_if(pages,
+            [&](CodePage& page) { return suspects.contains(page.physical) && has_changed(page); });
+  }
 }
 
 }  // namespace edgevp::cpu

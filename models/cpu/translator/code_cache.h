@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <unordered_map>
+#include <vector>
 
 #include "models/cpu/architecture/bits.h"
 #include "models/cpu/translator/address_space.h"
@@ -31,6 +33,36 @@ struct CodePage {
   std::array<std::uint16_t, kSlots> first{};  ///< Where the slot's piece starts, or kUnused.
   /// At a piece's first slot, how many instructions it has: none if the word is not translated.
   std::array<std::uint16_t, kSlots> length{};
+};
+
+/// The physical pages whose instructions may have changed.
+class SuspectCode {
+ public:
+  bool empty() const { return !everything_ && pages_.empty(); }
+  bool contains(std::uint64_t page) const {
+    return everything_ || std::ranges::find(pages_, page) != pages_.end();
+  }
+
+  /// Without a page, all code is suspect.
+  void add(std::optional<std::uint64_t> page = std::nullopt) {
+    if (!page || pages_.size() == kMostPages) {
+      everything_ = true;
+    } else if (!contains(*page)) {
+      pages_.push_back(*page);
+    }
+  }
+  void add(const SuspectCode& other) {
+    everything_ |= other.everything_;
+    for (const std::uint64_t page : other.pages_) {
+      add(page);
+    }
+  }
+
+ private:
+  static constexpr std::size_t kMostPages = 32;
+
+  bool everything_ = false;
+  std::vector<std::uint64_t> pages_;
 };
 
 /// Divides executed code into pieces, each of which the engines translate as a unit.
@@ -64,21 +96,29 @@ class CodeCache {
 
   /// Drops the pages that `space` no longer maps as it did, or whose code has changed.
   void check_mappings(AddressSpace& space);
+  void check_lower_half(AddressSpace& space);
+  void check_mapping(AddressSpace& space, std::uint64_t address);
   void check_words();
+  void check_words(const SuspectCode& suspects);
 
  private:
-  static constexpr std::size_t kMaxPages = 2048;
+  static constexpr std::size_t kMaxPages = 8192;
+
+  using Pages = std::unordered_map<std::uint64_t, std::unique_ptr<CodePage>>;
 
   CodePage* find_slowly(std::uint64_t address);
   unsigned make_piece(CodePage& page, unsigned slot);
   void read_word(CodePage& page, unsigned slot) const;
-  void drop_if(const std::function<bool(CodePage&)>& is_stale);
+  void drop_all();
+  template <typename Predicate>
+  void drop_if(Pages& pages, Predicate is_stale);
+  Pages::iterator drop(Pages& pages, Pages::iterator page);
 
   Forget forget_;
   bool fp_enabled_ = false;
   bool privileged_ = false;
-  std::unordered_map<std::uint64_t, std::unique_ptr<CodePage>> pages_;
-  std::array<CodePage*, 64> recent_{};
+  std::array<Pages, 2> halves_;
+  std::array<CodePage*, 1024> recent_{};
 };
 
 }  // namespace edgevp::cpu

@@ -1,6 +1,7 @@
 #include "models/cpu/translator/context.h"
 
 #include <cstring>
+#include <utility>
 
 namespace edgevp::cpu {
 namespace {
@@ -24,33 +25,67 @@ void move_bytes(std::uint8_t* memory, void* data, unsigned size, bool is_write) 
 
 Context::Context(Shared& shared)
     : shared_(shared),
-      space_(shared.bus),
+      space_(shared.bus, shared.monitor),
       code_([this](std::uint64_t address, std::uint64_t bytes) { forget_code(address, bytes); }) {
   if (shared_.registers == nullptr) {
     enter(Mode::step);
   }
 }
 
+void Context::forget_mapping(std::uint64_t address) {
+  if (space_.is_coarse(address)) {
+    stale_ = std::max(stale_, is_upper_half(address) ? Stale::everything : Stale::process);
+  } else if (space_.has_page(address)) {
+    stale_pages_.insert(address);
+  }
+}
+
 void Context::refresh(const Regime& regime, bool fp_enabled) {
   code_.set_rights(fp_enabled, regime.exception_level != 0);
-  if (mappings_stale_ || regime != space_.regime() || space_.is_full()) {
-    mappings_stale_ = false;
+  if (regime != space_.regime() || space_.is_full()) {
+    const bool is_switch = regime.has_kernel_of(space_.regime()) && !space_.is_full();
+    stale_ = std::max(stale_, is_switch ? Stale::process : Stale::everything);
     check_alignment_ = bit(regime.sctlr, sctlr::kA);
-    space_.reset(regime);
-    code_.check_mappings(space_);
   }
-  if (code_suspect_) {
-    code_suspect_ = false;
-    code_.check_words();
+  if (stale_ != Stale::nothing || !stale_pages_.empty()) {
+    drop_stale_mappings(regime);
+    if (stale_ == Stale::everything) {
+      code_.check_mappings(space_);
+    } else if (stale_ == Stale::process) {
+      code_.check_lower_half(space_);
+    }
+    for (const std::uint64_t address : std::exchange(stale_pages_, {})) {
+      code_.check_mapping(space_, address);
+    }
+    stale_ = Stale::nothing;
+  }
+  if (!suspect_code_.empty()) {
+    code_.check_words(std::exchange(suspect_code_, {}));
+  }
+}
+
+void Context::drop_stale_mappings(const Regime& regime) {
+  if (stale_ == Stale::process && space_.upper_half_is_global()) {
+    space_.reset_lower_half(regime);
+  } else if (stale_ != Stale::nothing) {
+    stale_ = Stale::everything;
+    space_.reset(regime);
+  }
+  for (const std::uint64_t address : stale_pages_) {
+    space_.forget_page(address);
   }
 }
 
 Engine& Context::enter(Mode mode) {
   mode_ = mode;
-  std::unique_ptr<Engine>& engine = mode == Mode::direct ? direct_ : observed_;
+  const bool has_mmu = bit(space_.regime().sctlr, sctlr::kM);
+  std::unique_ptr<Engine>& direct = has_mmu ? direct_ : direct_without_mmu_;
+  std::unique_ptr<Engine>& engine = mode == Mode::direct ? direct : observed_;
   if (!engine) {
     Engine::Config config = shared_.engine;
     config.pages = mode == Mode::direct ? space_.page_table() : nullptr;
+    config.shortcuts = mode == Mode::direct ? &space_.shortcuts() : nullptr;
+    config.shows_misaligned = !has_mmu;
     engine = std::make_unique<Engine>(static_cast<Engine::Host&>(*this), config);
   }
   if (shared_.registers != engine.get() && shared_.registers != nullptr) {
@@ -60,7 +95,7 @@ Engine& Context::enter(Mode mode) {
 }
 
 void Context::forget_code(std::uint64_t address, std::uint64_t bytes) {
-  for (Engine* engine : {direct_.get(), observed_.get()}) {
+  for (Engine* engine : {direct_.get(), direct_without_mmu_.get(), observed_.get()}) {
     if (engine != nullptr) {
       engine->forget_code(address, bytes);
     }
@@ -177,7 +212,12 @@ bool Context::access_memory(std::uint64_t address, void* data, bool is_write) {
   }
 
   std::uint8_t* host = host_page(page, is_write);
-  if (host == nullptr || (check_alignment_ && address % kSize != 0)) {
+  if (host == nullptr ||
+      (address % kSize != 0 && (check_alignment_ || page->mapping.type == MemoryType::device))) {
+    return false;
+  }
+  if (page->watched && is_write &&
+      shared_.monitor->broken_by(shared_.core, page->physical + page_offset(address), kSize) != 0) {
     return false;
   }
   if (page_offset(address) > kPageBytes - kSize) {
@@ -196,7 +236,7 @@ bool Context::access_two_pages(std::uint64_t address, std::uint8_t* data, unsign
   const unsigned head = kPageBytes - page_offset(address);
   const Page* first = space_.find(address);
   const Page* second = space_.find(address + head);
-  if (host_page(second, is_write) == nullptr) {
+  if (host_page(second, is_write) == nullptr || second->watched) {
     return false;
   }
   move_bytes(host_page(first, is_write) + page_offset(address), data, head, is_write);

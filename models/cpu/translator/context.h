@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <unordered_map>
 
@@ -26,7 +27,8 @@ struct Transfer {
 /// of addresses and code, so a world switch discards neither.
 ///
 /// Translated code only ever touches memory that has DMI. Any other access is declined, which stops
-/// the engine on its instruction for the core to make the access at its exact time.
+/// the engine on its instruction for the core to make the access at its exact time. So is a store
+/// that breaks another core's reservation.
 class Context final : private Engine::Host {
  public:
   /// What all contexts share.
@@ -35,6 +37,8 @@ class Context final : private Engine::Host {
     Engine::Config engine;
     AccessLog log;
     Engine* registers = nullptr;  ///< The engine that holds them at present.
+    const ExclusiveMonitor* monitor = nullptr;
+    unsigned core = 0;
   };
 
   explicit Context(Shared& shared);
@@ -43,10 +47,16 @@ class Context final : private Engine::Host {
   CodeCache& code() { return code_; }
 
   /// These take effect at the next `refresh`.
-  void forget_mappings() { mappings_stale_ = true; }
-  void suspect_code() { code_suspect_ = true; }
+  void forget_mappings() { stale_ = Stale::everything; }
+  /// Those that an ASID may tag.
+  void forget_process() { stale_ = std::max(stale_, Stale::process); }
+  void forget_mapping(std::uint64_t address);
+  void suspect_code() { suspect_code_.add(); }
+  void suspect_code(const SuspectCode& suspects) { suspect_code_.add(suspects); }
   /// Drops what is stale, or was translated under other settings. Only between blocks.
   void refresh(const Regime& regime, bool fp_enabled);
+  /// Drops stale mappings but no code, so an instruction may call it before its first access.
+  void drop_stale_mappings() { drop_stale_mappings(space_.regime()); }
 
   /// Whether a piece of translated instructions is known to start at `address`.
   bool starts_piece(std::uint64_t address);
@@ -63,10 +73,12 @@ class Context final : private Engine::Host {
 
  private:
   enum class Mode : std::uint8_t { direct, observed, step };
+  enum class Stale : std::uint8_t { nothing, process, everything };
 
   std::optional<std::uint32_t> code(std::uint64_t start, std::uint64_t address) override;
   bool access(std::uint64_t address, void* data, unsigned size, bool is_write) override;
 
+  void drop_stale_mappings(const Regime& regime);
   Engine& enter(Mode mode);
   void forget_code(std::uint64_t address, std::uint64_t bytes);
   template <unsigned kSize>
@@ -78,10 +90,12 @@ class Context final : private Engine::Host {
   AddressSpace space_;
   CodeCache code_;
   std::unique_ptr<Engine> direct_;
+  std::unique_ptr<Engine> direct_without_mmu_;
   std::unique_ptr<Engine> observed_;  ///< It makes the single steps too.
   Mode mode_ = Mode::direct;
-  bool mappings_stale_ = true;
-  bool code_suspect_ = false;
+  Stale stale_ = Stale::everything;
+  std::set<std::uint64_t> stale_pages_;
+  SuspectCode suspect_code_;
   bool check_alignment_ = false;
   Transfer declined_;
 

@@ -3,6 +3,8 @@
 #include <dynarmic/interface/A64/a64.h>
 #include <dynarmic/interface/A64/config.h>
 
+#include <cstring>
+
 #include "models/cpu/architecture/bits.h"
 
 namespace edgevp::cpu {
@@ -11,7 +13,8 @@ using Dynarmic::HaltReason;
 using Dynarmic::OptimizationFlag;
 
 struct Engine::Impl final : Dynarmic::A64::UserCallbacks {
-  Impl(Host& owner, const Config& wanted) : host(owner), jit(configure(wanted)) {}
+  Impl(Host& owner, const Config& wanted)
+      : host(owner), shortcuts(wanted.shortcuts), jit(configure(wanted)) {}
 
   Dynarmic::A64::UserConfig configure(const Config& wanted) {
     Dynarmic::A64::UserConfig config{.callbacks = this};
@@ -31,14 +34,28 @@ struct Engine::Impl final : Dynarmic::A64::UserCallbacks {
     config.absolute_offset_page_table = true;
     config.silently_mirror_page_table = false;
     config.detect_misaligned_access_via_page_table = 16 | 32 | 64 | 128;
-    config.only_detect_misalignment_via_page_table_on_page_boundary = true;
+    config.only_detect_misalignment_via_page_table_on_page_boundary = !wanted.shows_misaligned;
     config.check_halt_on_memory_access = true;
-    config.code_cache_size = 32 << 20;
+    config.code_cache_size = (wanted.for_operating_system ? 256 : 32) << 20;
     return config;
   }
 
   template <typename Value>
-  Value access(std::uint64_t address, Value value, bool is_write) {
+  [[gnu::always_inline]] Value access(std::uint64_t address, Value value, bool is_write) {
+    if (shortcuts != nullptr && page_offset(address) <= kPageBytes - sizeof value) {
+      const Shortcut& page = (*shortcuts)[(address >> kPageBits) % shortcuts->size()];
+      std::uint8_t* const bytes = is_write ? page.for_write : page.for_read;
+      if (page.number == address >> kPageBits && bytes != nullptr) {
+        is_write ? std::memcpy(bytes + page_offset(address), &value, sizeof value)
+                 : std::memcpy(&value, bytes + page_offset(address), sizeof value);
+        return value;
+      }
+    }
+    return ask_host(address, value, is_write);
+  }
+
+  template <typename Value>
+  Value ask_host(std::uint64_t address, Value value, bool is_write) {
     if (!host.access(address, &value, sizeof value, is_write)) {
       exit.stop = Stop::access;
       jit.HaltExecution(HaltReason::MemoryAbort);
@@ -81,6 +98,7 @@ struct Engine::Impl final : Dynarmic::A64::UserCallbacks {
   std::uint64_t GetCNTPCT() override { return 0; }
 
   Host& host;
+  const Shortcuts* shortcuts;
   std::uint64_t budget = 0;
   Exit exit{};
   Dynarmic::A64::Jit jit;

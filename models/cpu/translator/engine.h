@@ -29,6 +29,15 @@ class Engine {
   /// `pages` has an entry for each page below this many bits of address.
   static constexpr unsigned kPageTableBits = 36;
 
+  /// A page that the table cannot hold, because it lies higher or is read-only. A pointer is null
+  /// if the host has to see such accesses.
+  struct Shortcut {
+    std::uint64_t number = ~std::uint64_t{0};
+    std::uint8_t* for_read = nullptr;
+    std::uint8_t* for_write = nullptr;
+  };
+  using Shortcuts = std::array<Shortcut, 4096>;  ///< By the low bits of a page's number.
+
   enum class Stop : std::uint8_t {
     budget,
     trap,    ///< The PC is on an instruction that the engine cannot execute.
@@ -47,6 +56,9 @@ class Engine {
     void** pages = nullptr;
     std::uint64_t* thread_pointer = nullptr;  ///< TPIDR_EL0
     bool exact_nans = true;
+    bool for_operating_system = false;  ///< Makes room for much code.
+    const Shortcuts* shortcuts = nullptr;
+    bool shows_misaligned = false;  ///< The host sees every misaligned access.
   };
 
   Engine(Host& host, const Config& config);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "models/common/error.h"
 #include "platform/devices/cpu/timing_summary.h"
 #include "platform/soc/board.h"
@@ -80,41 +82,65 @@ void CoreTiming::check() const {
   }
 }
 
-void CoreTiming::connect(Board& board, cpu::Core& core) {
-  core.set_cache_geometry({{config_.l1i.bytes, config_.l1i.ways},
-                           {config_.l1d.bytes, config_.l1d.ways},
-                           {config_.l2.bytes, config_.l2.ways}});
+void CoreTiming::connect(Board& board, const std::vector<cpu::Core*>& cores) {
+  for (cpu::Core* core : cores) {
+    core->set_cache_geometry({{config_.l1i.bytes, config_.l1i.ways},
+                              {config_.l1d.bytes, config_.l1d.ways},
+                              {config_.l2.bytes, config_.l2.ways}});
+  }
   if (board.setup().timing == TimingMode::off) {
     return;
   }
   is_detailed_ = board.setup().timing == TimingMode::detailed;
-  const Origin origin{.initiator = core.basename()};
-  unit_ = &board.add<timing::TimingUnit>(
-      "timing", config_,
-      is_detailed_ ? timing::Coverage::every_instruction : timing::Coverage::samples, core.clock(),
-      origin, "dram", board.probe());
-  unit_->socket.bind(board.bus().initiators);  // under the core's name: it is no further master
-  board.probe().add(*unit_);
-  board.bus().set_background(origin.initiator_id, [this] { return unit_->background(); });
-  core.set_timing_model(unit_->model());
-  if (board.setup().trace == TraceLevel::all) {
-    core.add_observer(*unit_);
+  for (cpu::Core* core : cores) {
+    auto& unit = board.add<timing::TimingUnit>(
+        units_.empty() ? "timing" : sc_core::sc_gen_unique_name("timing"), config_,
+        is_detailed_ ? timing::Coverage::every_instruction : timing::Coverage::samples,
+        core->clock(), Origin{.initiator = core->basename(), .core = units_.size()}, "dram",
+        board.probe());
+    unit.socket.bind(board.bus().initiators);  // under the core's name: it is no further master
+    board.probe().add(unit);
+    core->set_timing_model(unit.model());
+    if (board.setup().trace == TraceLevel::all) {
+      core->add_observer(unit);
+    }
+    for (timing::TimingUnit* earlier : units_) {
+      unit.model().join(earlier->model());
+    }
+    units_.push_back(&unit);
   }
+  board.bus().set_background(Origin{}.initiator_id, [this] {
+    bus::Background of_all;
+    for (const timing::TimingUnit* unit : units_) {
+      const bus::Background own = unit->background();
+      of_all.read_rate += own.read_rate;
+      of_all.write_rate += own.write_rate;
+    }
+    return of_all;
+  });
 }
 
 void CoreTiming::summarize(Summary& summary) {
-  if (unit_ == nullptr) {
+  if (units_.empty()) {
     return;
   }
-  unit_->model().settle();
-  summarize_timing(unit_->model().accounts(), summary);
+  std::vector<Accounts> cores;
+  for (timing::TimingUnit* unit : units_) {
+    unit->model().settle();
+    cores.push_back(unit->model().accounts());
+  }
+  summarize_timing(cores, summary);
   if (is_detailed_) {
     summarize_coherence(summary);
   }
 }
 
 void CoreTiming::summarize_coherence(Summary& summary) const {
-  const auto [dirty_reads, dirty_writes, stale_reads] = unit_->hazards();
+  std::array<std::uint64_t, timing::TimingUnit::kHazardKinds> hazards{};
+  for (const timing::TimingUnit* unit : units_) {
+    std::ranges::transform(hazards, unit->hazards(), hazards.begin(), std::plus{});
+  }
+  const auto [dirty_reads, dirty_writes, stale_reads] = hazards;
   const std::uint64_t violations = dirty_reads + dirty_writes + stale_reads;
   summary.record().more.set("coherence",
                             results::Named<results::Count>{{"violations", violations},

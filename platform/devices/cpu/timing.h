@@ -1,24 +1,26 @@
 #pragma once
 
+#include <vector>
+
 #include "models/cpu/core.h"
 #include "models/cpu/timing/timing_unit.h"
 #include "platform/soc/subsystem.h"
 
 namespace edgevp::soc {
 
-/// The core's timing model: its parameters, its place on the bus, and its coherence checker.
+/// The cores' timing model: its parameters, its place on the bus, and its coherence checker.
 class CoreTiming {
  public:
   void declare(Parameters& parameters);
   void check() const;
-  void connect(Board& board, cpu::Core& core);
+  void connect(Board& board, const std::vector<cpu::Core*>& cores);
   void summarize(Summary& summary);
 
  private:
   void summarize_coherence(Summary& summary) const;
 
   timing::Config config_;
-  timing::TimingUnit* unit_ = nullptr;
+  std::vector<timing::TimingUnit*> units_;  ///< One for each core, unless timing is off.
   bool is_detailed_ = false;
 };
 

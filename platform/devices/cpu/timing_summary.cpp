@@ -121,10 +121,21 @@ std::map<int, Account> accounts_by_layer(const std::map<std::uint32_t, Account>&
 
 }  // namespace
 
-void summarize_timing(const std::map<std::uint32_t, Account>& accounts, Summary& summary) {
+void summarize_timing(const Accounts& accounts, Summary& summary) {
+  summarize_timing(std::vector{accounts}, summary);
+}
+
+void summarize_timing(const std::vector<Accounts>& cores, Summary& summary) {
+  Accounts accounts;
+  std::vector<Account> core_totals;
   Account total;
-  for (const auto& [word, account] : accounts) {
-    total.add(account);
+  for (const Accounts& of_core : cores) {
+    core_totals.emplace_back();
+    for (const auto& [word, account] : of_core) {
+      accounts[word].add(account);
+      core_totals.back().add(account);
+      total.add(account);
+    }
   }
   const results::Timing whole_run = describe_account(total);
   summary.record().cpu.timing = whole_run;
@@ -135,6 +146,11 @@ void summarize_timing(const std::map<std::uint32_t, Account>& accounts, Summary&
       layer->timing = describe_account(account);
       table.add(timing_row(fmt::format("layer {} {}", index, layer->type), *layer->timing));
     }
+  }
+  for (std::size_t number = 0; cores.size() > 1 && number < cores.size(); ++number) {
+    const results::Timing timing = describe_account(core_totals[number]);
+    summary.record().cpu.cores.at(number).timing = timing;
+    table.add(timing_row(fmt::format("core {}", number), timing));
   }
   table.add(timing_row("whole run", whole_run));
   std::string text =

@@ -4,6 +4,7 @@
 #include "models/dma/dma.h"
 #include "platform/soc/behind_dma.h"
 #include "platform/soc/board.h"
+#include "platform/soc/device_tree.h"
 
 namespace edgevp::soc {
 namespace {
@@ -60,6 +61,10 @@ class DmaSubsystem : public Subsystem {
     if (!std::has_single_bit(config_.alignment)) {
       throw InputError("dma.alignment must be a power of two, not {}", config_.alignment);
     }
+  }
+
+  void add_nodes(DeviceTree& tree) const override {
+    tree.add_accelerator("dma", abi::map::kDma, {abi::irq::kDmaS2mm, abi::irq::kDmaMm2s});
   }
 
   void attach(Board& board) override {

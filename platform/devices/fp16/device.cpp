@@ -10,6 +10,7 @@
 #include "platform/devices/fp16/results.h"
 #include "platform/host/table.h"
 #include "platform/soc/board.h"
+#include "platform/soc/device_tree.h"
 #include "platform/soc/subsystem.h"
 #include "platform/soc/target.h"
 #include "sw/devices/fp16/rule.h"
@@ -53,6 +54,10 @@ class Fp16Subsystem : public Subsystem, private ProbeListener {
       throw InputError("fp16.buffer must be at least {} bytes for fp16.rows={} and fp16.columns={}",
                        least, config_.rows, config_.columns);
     }
+  }
+
+  void add_nodes(DeviceTree& tree) const override {
+    tree.add_accelerator("fp16", abi::map::kFp16, {abi::irq::kFp16});
   }
 
   void attach(Board& board) override {

@@ -7,6 +7,7 @@
 #include "platform/devices/gradient/target.h"
 #include "platform/soc/behind_dma.h"
 #include "platform/soc/board.h"
+#include "platform/soc/device_tree.h"
 
 namespace edgevp::soc {
 namespace {
@@ -62,6 +63,10 @@ class GradientSubsystem : public Subsystem {
     } else if (waveform_) {
       throw InputError("gradient.waveform needs gradient.model=rtl");
     }
+  }
+
+  void add_nodes(DeviceTree& tree) const override {
+    tree.add_accelerator("gradient", abi::map::kGradient);
   }
 
   void attach(Board& board) override {

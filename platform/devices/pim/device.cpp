@@ -7,6 +7,7 @@
 #include "platform/host/console.h"
 #include "platform/host/units.h"
 #include "platform/soc/board.h"
+#include "platform/soc/device_tree.h"
 #include "platform/soc/subsystem.h"
 
 namespace edgevp::soc {
@@ -28,6 +29,10 @@ class Pim final : public Subsystem {
                     fitted("Added to every launch", kMeasurements));
     parameters.time("pim.register_latency", config_.register_latency,
                     assumed("One access to the controller's registers"));
+  }
+
+  void add_nodes(DeviceTree& tree) const override {
+    tree.add_accelerator("pim", abi::map::kPim, {abi::irq::kPim});
   }
 
   void attach(Board& board) override {

@@ -6,6 +6,8 @@
 #include "platform/host/files.h"
 #include "platform/host/interruption.h"
 #include "platform/soc/board.h"
+#include "platform/soc/device_tree.h"
+#include "sw/abi/pl011.h"
 
 namespace edgevp::soc {
 namespace {
@@ -38,9 +40,26 @@ class UartSubsystem final : public Subsystem {
     if (input_.empty() && board.setup().reads_standard_input) {
       console = {.input = read_standard_input};
     }
+    console.waits_for_prompt = board.setup().is_operating_system;
     add_port(board, "uart", abi::map::kUart, abi::irq::kUart, Security::any, std::move(console));
     add_port(board, "secure_uart", abi::map::kSecureUart, abi::irq::kSecureUart,
              Security::secure_only, reading(secure_input_));
+  }
+
+  void add_nodes(DeviceTree& tree) const override {
+    const std::uint32_t clock = tree.node("/uart-clock")
+                                    .text("compatible", {"fixed-clock"})
+                                    .cells("#clock-cells", {0})
+                                    .cells("clock-frequency", {abi::pl011::kClockHertz})
+                                    .phandle();
+    const auto add = [&](const char* chosen, abi::Region region, unsigned interrupt) {
+      DeviceTree::Node port =
+          tree.add_device("serial", {"arm,pl011", "arm,primecell"}, {region}, {interrupt});
+      tree.node(chosen).text("stdout-path", {port.path() + ":115200n8"});
+      return port.cells("clocks", {clock, clock}).text("clock-names", {"uartclk", "apb_pclk"});
+    };
+    add("/secure-chosen", abi::map::kSecureUart, abi::irq::kSecureUart).secure_only();
+    add("/chosen", abi::map::kUart, abi::irq::kUart);
   }
 
  private:

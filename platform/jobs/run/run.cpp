@@ -35,16 +35,24 @@ void load_file(Simulation& simulation, const std::string& load, std::vector<Occu
 
 }  // namespace
 
+void check_folder(const RunRequest& request) {
+  if (!std::filesystem::is_directory(request.setup.dir)) {
+    throw InputError("--dir {}: there is no such folder", request.setup.dir.string());
+  }
+}
+
+void load_files(Simulation& simulation, const RunRequest& request,
+                std::vector<Occupant> occupants) {
+  for (const std::string& load : request.loads) {
+    load_file(simulation, load, occupants);
+  }
+}
+
 Outcome run(const RunRequest& request) {
   return simulate(request.simulation, [&](Simulation& simulation) {
-    if (!std::filesystem::is_directory(request.setup.dir)) {
-      throw InputError("--dir {}: there is no such folder", request.setup.dir.string());
-    }
+    check_folder(request);
     simulation.boot(request.firmware, request.setup);
-    std::vector<Occupant> occupants = simulation.segments();
-    for (const std::string& load : request.loads) {
-      load_file(simulation, load, occupants);
-    }
+    load_files(simulation, request, simulation.segments());
     simulation.run();
   });
 }

@@ -70,6 +70,31 @@ TEST_F(Pl011Test, InputComesAtTheBaudRateAndWaitsForRoom) {
   });
 }
 
+TEST_F(Pl011Test, AtABaudRateEachCharacterTakesItsFrame) {
+  test::simulate([&] {
+    driver.write32(reg::kIntegerDivisor, 15);  // 10 us a bit
+    driver.write32(reg::kLineControl, reg::kLineFifos | reg::kLineEightBits | reg::kLineParity);
+    driver.write32(reg::kInterruptMask, reg::kInterruptTransmit);
+    for (unsigned count = 0; count <= reg::kFifoDepth; ++count) {
+      EXPECT_EQ(driver.read32(reg::kFlags) & reg::kFlagTransmitFull, 0);
+      driver.write32(reg::kData, 'x');
+    }
+    EXPECT_EQ(driver.read32(reg::kFlags),
+              reg::kFlagTransmitFull | reg::kFlagBusy | reg::kFlagReceiveEmpty);
+    EXPECT_EQ(probe.warning_text(), "");
+    driver.write32(reg::kData, 'x');
+    EXPECT_EQ(probe.warnings.size(), 1);
+
+    sc_core::wait(line.posedge_event());  // when the FIFO is half empty
+    EXPECT_NEAR(to_seconds(now()), 8 * 110e-6, 1e-6);
+    sc_core::wait(to_sc_time(8 * 110 * kMicrosecond + kMicrosecond));
+    EXPECT_EQ(driver.read32(reg::kFlags),
+              reg::kFlagTransmitEmpty | reg::kFlagBusy | reg::kFlagReceiveEmpty);
+    sc_core::wait(to_sc_time(110 * kMicrosecond));
+    EXPECT_EQ(driver.read32(reg::kFlags) & reg::kFlagBusy, 0);
+  });
+}
+
 TEST_F(Pl011Test, LoopbackKeepsCharactersInside) {
   test::simulate([&] {
     driver.write32(reg::kControl, reg::kControlEnable | reg::kControlLoopback);

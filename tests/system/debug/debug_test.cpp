@@ -234,4 +234,19 @@ TEST_F(Debugging, TheProfileOfTrainingCoversEveryCycleAndChangesNone) {
   }
 }
 
+TEST_F(Debugging, CoresAreThreads) {
+  const Words command{"run",   build_firmware(folder, {"tests/system/cores/firmware/situations.c"}),
+                      "--set", "cpu.cores=3",
+                      "--",    "compute"};
+  const Debugged debugged(folder, command);
+  expect_in_order(
+      debugged.gdb({"break *compute", "continue", "continue", "continue", "info breakpoints",
+                    "delete", "thread 1", "tbreak read_flags thread 3", "continue",
+                    "print $_thread", "set $before = $pc", "stepi", "print $pc - $before",
+                    "info threads", "thread 1", "backtrace", "continue"}),
+      {"already hit 3 times", "Thread 3 hit Temporary breakpoint", "$1 = 3", "$2 = 4", "(core 0",
+       "(core 1", "* 3", "(core 2", "main", "exited normally"});
+  expect_same_run(debugged.finish(), simulate_edgevp(folder, command));
+}
+
 }  // namespace edgevp::test

@@ -5,15 +5,32 @@
 
         .section .text.start, "ax"
 function _start
+        msr     cptr_el3, xzr
+        core_number x1
+        cbnz    x1, .Lfurther_core
         address x0, __stack_top
         mov     sp, x0
-        msr     cptr_el3, xzr
         address x0, monitor_vectors
         msr     vbar_el3, x0
         isb
         bl      monitor_boot
         b       monitor_resume
+
+// The secure world serves the first core alone. The others go to the normal program for good.
+.Lfurther_core:
+        address x0, further_stacks
+        add     x0, x0, x1, lsl #8
+        mov     sp, x0
+        address x0, edgevp_el3_vectors
+        msr     vbar_el3, x0
+        bl      monitor_admit_core
+        enter_normal_world x0
 end_function _start
+
+        .bss
+        .balign 16
+further_stacks:
+        .space  3 << 8
 
 .macro unexpected count
         .rept \count

@@ -28,6 +28,8 @@ constexpr drivers::Tzc400 kTzc(abi::map::kTzc.base);
 Context secure_world;
 Context normal_world;
 bool normal_world_has_started;
+/// Zero until the board is divided.
+volatile std::uint64_t entry_of_further_cores;
 
 void enable_el3_mmu() {
   constexpr std::uint64_t kTcrRes1 = 1U << 31 | 1U << 23;
@@ -140,7 +142,18 @@ Context* monitor_boot() {
   prepare(secure_world, block.secure_entry, 0);
   prepare(normal_world, block.normal_entry, EDGEVP_SCR_NS);
   monitor_restore_bank(secure_world.bank);
+  entry_of_further_cores = block.normal_entry;
+  asm volatile("dc cvac, %0; dsb sy; sev" ::"r"(&entry_of_further_cores) : "memory");
   return &secure_world;
+}
+
+/// Returns where a core after the first enters the normal world. Its MMU is off.
+std::uint64_t monitor_admit_core() {
+  while (entry_of_further_cores == 0) {
+    asm volatile("wfe");
+  }
+  edgevp_hand_private_interrupts_to_normal_world();
+  return entry_of_further_cores;
 }
 
 /// Returns the world to go on with.

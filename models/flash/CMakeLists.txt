@@ -1,0 +1,1 @@
+edgevp_model(flash)
