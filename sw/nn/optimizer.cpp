@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sw/nn/kernels/parallel.h"
 #include "sw/nn/kernels/simd.h"
 
 namespace edgevp::nn {
@@ -9,7 +10,7 @@ namespace {
 
 using namespace simd;
 
-[[gnu::flatten]] void descend(const LearntArray& array, const Update& update) {
+[[gnu::flatten, gnu::noinline]] void descend(const LearntArray& array, const Update& update) {
   struct Stepped {
     F32x4 value;
     F32x4 update;
@@ -30,7 +31,7 @@ using namespace simd;
       });
 }
 
-[[gnu::flatten]] void adam(const LearntArray& array, const Update& update) {
+[[gnu::flatten, gnu::noinline]] void adam(const LearntArray& array, const Update& update) {
   struct Stepped {
     F32x4 value;
     F32x4 mean;
@@ -70,7 +71,14 @@ using namespace simd;
 }  // namespace
 
 void optimize(const LearntArray& array, const Update& update) {
-  (plan::state_arrays(update.optimizer) == 1 ? descend : adam)(array, update);
+  const bool is_plain = plan::state_arrays(update.optimizer) == 1;
+  parallel(array.count, is_plain ? 2 : 12, kLineFloats, [&](size_t first, size_t end) {
+    LearntArray part = array;
+    part.values += first;
+    part.updates += first;
+    part.count = end - first;
+    (is_plain ? descend : adam)(part, update);
+  });
 }
 
 }  // namespace edgevp::nn

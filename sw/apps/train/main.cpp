@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "sw/abi/job_v1.h"
+#include "sw/drivers/cores.h"
 #include "sw/drivers/monitor.h"
+#include "sw/nn/kernels/parallel.h"
 #include "sw/nn/runtime/job_check.h"
 #include "sw/nn/runtime/session.h"
 
@@ -85,7 +87,21 @@ void heap_exhausted(uint64_t needed, uint64_t capacity) {
             needed, capacity);
 }
 
+void run_on_cores(unsigned parts, nn::Crew::Task task, const void* context) {
+  namespace cores = drivers::cores;
+  auto run_own_part = [=] { task(context, cores::current()); };
+  for (unsigned core = 1; core < parts; ++core) {
+    cores::start(
+        core, [](void* run) { (*static_cast<decltype(run_own_part)*>(run))(); }, &run_own_part);
+  }
+  run_own_part();
+  for (unsigned core = 1; core < parts; ++core) {
+    cores::join(core);
+  }
+}
+
 void run_job() {
+  nn::crew = {drivers::cores::count(), run_on_cores};
   find_job();
   nn::check_job(*job, host);
   nn::Arena arena(nn::elements_of<void>(job->heap), job->heap.bytes, heap_exhausted);

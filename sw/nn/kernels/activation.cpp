@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "sw/nn/kernels/parallel.h"
 #include "sw/nn/kernels/rectifier.h"
 #include "sw/nn/kernels/simd.h"
 
@@ -231,9 +232,8 @@ template <typename Body>
   });
 }
 
-}  // namespace
-
-[[gnu::flatten]] void activate(const plan::Layer& layer, const Activating& work) {
+[[gnu::flatten, gnu::noinline]] void activate_all(const plan::Layer& layer,
+                                                  const Activating& work) {
   if (work.slopes != nullptr) {
     activate_with_slopes(layer, work);
     return;
@@ -253,7 +253,8 @@ template <typename Body>
   });
 }
 
-[[gnu::flatten]] void differentiate(const plan::Layer& layer, const Differentiating& work) {
+[[gnu::flatten, gnu::noinline]] void differentiate_all(const plan::Layer& layer,
+                                                       const Differentiating& work) {
   if (layer.activation == plan::Activation::linear && work.sums == nullptr &&
       work.deltas == work.results) {
     return;
@@ -278,6 +279,43 @@ template <typename Body>
   };
   work.values_are_slopes ? pass_back(nullptr, [](F32x4 slope, F32x4 d) { return d * slope; })
                          : with_activation(layer, pass_back);
+}
+
+template <typename Value>
+Value* moved_on(Value* array, size_t count) {
+  return array != nullptr ? array + count : nullptr;
+}
+
+/// Shares out whole channels, or the values of a single one if they are `independent`. `body` gets
+/// the first channel, the offset of the first value, and the part's channels and length.
+void share_channels(size_t channels, size_t length, bool independent, auto body) {
+  if (channels == 1 && independent) {
+    parallel(length, 1, kLineFloats,
+             [=](size_t first, size_t end) { body(0, first, 1, end - first); });
+  } else {
+    parallel(channels, length, 1,
+             [=](size_t first, size_t end) { body(first, first * length, end - first, length); });
+  }
+}
+
+}  // namespace
+
+void activate(const plan::Layer& layer, const Activating& work) {
+  share_channels(work.channels, work.length, true,
+                 [&](size_t channel, size_t at, size_t channels, size_t length) {
+                   activate_all(layer,
+                                {work.inputs + at, work.outputs + at, moved_on(work.slopes, at),
+                                 moved_on(work.biases, channel), channels, length});
+                 });
+}
+
+void differentiate(const plan::Layer& layer, const Differentiating& work) {
+  share_channels(work.channels, work.length, work.sums == nullptr,
+                 [&](size_t channel, size_t at, size_t channels, size_t length) {
+                   differentiate_all(layer, {work.values + at, work.deltas + at, work.results + at,
+                                             moved_on(work.sums, channel), channels, length,
+                                             work.values_are_slopes});
+                 });
 }
 
 }  // namespace edgevp::nn

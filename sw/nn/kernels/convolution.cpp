@@ -1,6 +1,7 @@
 #include "sw/nn/kernels/convolution.h"
 
 #include "sw/nn/kernels/copy.h"
+#include "sw/nn/kernels/parallel.h"
 #include "sw/nn/kernels/product.h"
 #include "sw/nn/kernels/simd.h"
 
@@ -57,33 +58,35 @@ void Convolution::for_each_run(auto move, auto pad) const {
   const size_t row_floats = size_t{image_.width} * batch_;
   const uint32_t padded_width = image_.width + columns.padding();
   const uint32_t padded_height = image_.height + window_.rows.padding();
-  size_t at = 0;
-  size_t start = 0;
-  for (uint32_t channel = 0; channel < image_.channels; ++channel) {
-    for (uint32_t row = 0; row < padded_height; ++row, start += staged_row) {
-      if (row - window_.rows.before >= image_.height) {
-        pad(start, staged_row);
-      } else if (columns.stride == 1) {
-        const size_t before = size_t{columns.before} * batch_;
-        pad(start, before);
-        move(at, start + before, row_floats);
-        pad(start + before + row_floats, staged_row - before - row_floats);
-        at += row_floats;
-      } else {
-        size_t cell = start;
-        for (uint32_t column = 0; column < padded_width; ++column) {
-          if (column - columns.before >= image_.width) {
-            pad(cell, batch_);
-          } else {
-            move(at, cell, batch_);
-            at += batch_;
+  parallel(image_.channels, image_.height * row_floats, 1, [=, this](size_t first, size_t end) {
+    size_t at = first * image_.height * row_floats;
+    size_t start = first * padded_height * staged_row;
+    for (size_t channel = first; channel < end; ++channel) {
+      for (uint32_t row = 0; row < padded_height; ++row, start += staged_row) {
+        if (row - window_.rows.before >= image_.height) {
+          pad(start, staged_row);
+        } else if (columns.stride == 1) {
+          const size_t before = size_t{columns.before} * batch_;
+          pad(start, before);
+          move(at, start + before, row_floats);
+          pad(start + before + row_floats, staged_row - before - row_floats);
+          at += row_floats;
+        } else {
+          size_t cell = start;
+          for (uint32_t column = 0; column < padded_width; ++column) {
+            if (column - columns.before >= image_.width) {
+              pad(cell, batch_);
+            } else {
+              move(at, cell, batch_);
+              at += batch_;
+            }
+            cell += phase;
+            cell -= cell >= start + staged_row ? staged_row - batch_ : 0;
           }
-          cell += phase;
-          cell -= cell >= start + staged_row ? staged_row - batch_ : 0;
         }
       }
     }
-  }
+  });
 }
 
 [[gnu::flatten]] const float* Convolution::stage(const float* image) {
@@ -170,7 +173,8 @@ void Convolution::correlate(const float* image, const float* sums, float* weight
                   .b = {sums + row * group_.sums_row, group_.sums_channel},
                   .c = {staged + row * group_.image_pitch, 0, tap_offsets_},
                   .a_transposed = true,
-                  .accumulate = !meets_each_cell_once});
+                  .accumulate = !meets_each_cell_once,
+                  .overlapping_rows = window_.taps()});
       }
     }
     if (staged_.needed()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "sw/nn/kernels/parallel.h"
 #include "sw/nn/kernels/simd.h"
 
 namespace edgevp::nn {
@@ -83,7 +84,9 @@ void interleave(float* to, size_t rows, size_t columns, RowAt row_at) {
 }  // namespace
 
 void fill(float* to, size_t count, float value) {
-  generate(to, count, [value](size_t) { return splat(value); });
+  parallel(count, 1, kLineFloats, [=](size_t first, size_t end) {
+    generate(to + first, end - first, [value](size_t) { return splat(value); });
+  });
 }
 
 void copy(float* to, const float* from, size_t count) {
@@ -91,8 +94,11 @@ void copy(float* to, const float* from, size_t count) {
 }
 
 void add_to(float* to, const float* from, size_t count, float factor) {
-  generate(to, count,
-           [=](size_t at) { return fma(load(to + at), load(from + at), splat(factor)); });
+  parallel(count, 1, kLineFloats, [=](size_t first, size_t end) {
+    generate(to + first, end - first, [=, a = to + first, b = from + first](size_t at) {
+      return fma(load(a + at), load(b + at), splat(factor));
+    });
+  });
 }
 
 void transpose(float* to, const float* from, size_t rows, size_t columns) {

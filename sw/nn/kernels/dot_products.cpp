@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "sw/nn/kernels/copy.h"
+#include "sw/nn/kernels/parallel.h"
 #include "sw/nn/kernels/product.h"
 #include "sw/nn/kernels/simd.h"
 
@@ -91,7 +92,7 @@ void accumulate_band(const DotProducts& band) {
   }
 }
 
-void accumulate_bands(const DotProducts& products) {
+[[gnu::noinline]] void accumulate_bands(const DotProducts& products) {
   DotProducts band = products;
   for (size_t row = 0; row < products.rows; row += kBandRows) {
     band.rows = std::min(kBandRows, products.rows - row);
@@ -105,13 +106,7 @@ void accumulate_bands(const DotProducts& products) {
   }
 }
 
-}  // namespace
-
-void accumulate(const DotProducts& products) {
-  if (std::min(products.rows, products.columns) >= kFewestRowsToTranspose) {
-    accumulate_bands(products);
-    return;
-  }
+[[gnu::noinline]] void accumulate_tiles(const DotProducts& products) {
   const size_t pieces_at_once = std::max<size_t>(1, kDotSpan / products.length);
   const size_t vectors = (products.length + kLanes - 1) / kLanes;
   DotProducts part = products;
@@ -133,6 +128,21 @@ void accumulate(const DotProducts& products) {
       accumulate_span(piece * products.a_pitch + at, piece * products.b_pitch + at);
     });
   }
+}
+
+}  // namespace
+
+void accumulate(const DotProducts& products) {
+  // The two add in different orders, so the whole product chooses.
+  const bool in_bands = std::min(products.rows, products.columns) >= kFewestRowsToTranspose;
+  const size_t cycles = products.rows * products.length * products.pieces / kLanes;
+  parallel(products.columns, cycles, 1, [&](size_t first, size_t end) {
+    DotProducts part = products;
+    part.columns = end - first;
+    part.b = products.b.from(first, 0);
+    part.c = products.c.from(0, first);
+    in_bands ? accumulate_bands(part) : accumulate_tiles(part);
+  });
 }
 
 }  // namespace edgevp::nn

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "sw/nn/kernels/hints.h"
+#include "sw/nn/kernels/parallel.h"
 #include "sw/nn/kernels/product.h"
 #include "sw/nn/kernels/simd.h"
 
@@ -180,9 +181,9 @@ bool is_scattered(const Rows<const float>& b, size_t block_columns) {
   }
 }
 
-}  // namespace
-
-void multiply(const Product& product) {
+/// Computes the rows from `first` to `end`, with the tiles that the whole product has. Where rows
+/// of C overlap, the tiles decide the order of the sums.
+[[gnu::noinline]] void multiply_rows(const Product& product, size_t first, size_t end) {
   // Unless A is transposed a sixth row costs a vector of width, and pays only against two threes.
   const size_t tile_rows =
       product.a_transposed || product.rows == kTileRows ? kTileRows : kTileRows - 1;
@@ -207,13 +208,35 @@ void multiply(const Product& product) {
         part.b = {packed, block_columns};
       }
       for_each_tile(product.rows, tile_rows, [&](size_t row, size_t height) {
-        part.a = product.a_transposed ? product.a.from(k, row) : product.a.from(row, k);
-        part.c = product.c.from(row, column);
-        strips[height - 1](part);
+        const size_t top = std::max(row, first);
+        const size_t bottom = std::min(row + height, end);
+        if (top < bottom) {
+          part.a = product.a_transposed ? product.a.from(k, top) : product.a.from(top, k);
+          part.c = product.c.from(top, column);
+          strips[bottom - top - 1](part);
+        }
       });
     }
     part.accumulate = true;
   }
+}
+
+}  // namespace
+
+void multiply(const Product& product) {
+  if (product.c.offsets != nullptr || product.rows > product.columns) {
+    parallel(product.rows, product.columns * product.depth / kLanes, product.overlapping_rows,
+             [&](size_t first, size_t end) { multiply_rows(product, first, end); });
+    return;
+  }
+  parallel(product.columns, product.rows * product.depth / kLanes, kLineFloats,
+           [&](size_t first, size_t end) {
+             Product part = product;
+             part.columns = end - first;
+             part.b = product.b.from(0, first);
+             part.c = product.c.from(0, first);
+             multiply_rows(part, 0, part.rows);
+           });
 }
 
 }  // namespace edgevp::nn

@@ -34,6 +34,7 @@ struct Product {
   Rows<float> c;        ///< Its rows may overlap if `accumulate` is set.
   bool a_transposed = false;
   bool accumulate = false;
+  size_t overlapping_rows = 1;  ///< Listed rows of C overlap only within groups of this many.
 };
 
 void multiply(const Product& product);

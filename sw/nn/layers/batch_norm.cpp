@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sw/nn/kernels/parallel.h"
 #include "sw/nn/kernels/rectifier.h"
 #include "sw/nn/kernels/simd.h"
 #include "sw/nn/layers/kinds.h"
@@ -69,40 +70,42 @@ float BatchNorm::rolling_gain(const Parameters& parameters, size_t channel) cons
   const auto roll = [share = spec_.rolling_weight](float& rolling, float value) {
     rolling = (1 - share) * rolling + share * value;
   };
-  for (size_t channel = 0; channel < output.shape.channels; ++channel) {
-    const float* x = input.data + channel * length;
-    float* y = output.data + channel * length;
-    const float bias = activates ? parameters.biases[channel] : 0;
-    if (!training || is_frozen()) {
-      const float mean = parameters.rolling_mean[channel];
-      const float gain = rolling_gain(parameters, channel);
-      generate(y, length,
-               [=](size_t at) { return rectifier((load(x + at) - mean) * gain + bias); });
-      continue;
-    }
-    const float mean = sum(length, [&](size_t at) { return load(x + at); }) / length;
-    const float squares = sum(length, [&](size_t at) {
-      const F32x4 centred = load(x + at) - mean;
-      return centred * centred;
-    });
-    variances_[channel] = squares / (is_darknets() ? length - 1 : length);
-    roll(parameters.rolling_mean[channel], mean);
-    roll(parameters.rolling_variance[channel], squares / (length - 1));
+  parallel(output.shape.channels, 4 * length, 1, [=, this](size_t first, size_t end) {
+    for (size_t channel = first; channel < end; ++channel) {
+      const float* x = input.data + channel * length;
+      float* y = output.data + channel * length;
+      const float bias = activates ? parameters.biases[channel] : 0;
+      if (!training || is_frozen()) {
+        const float mean = parameters.rolling_mean[channel];
+        const float gain = rolling_gain(parameters, channel);
+        generate(y, length,
+                 [=](size_t at) { return rectifier((load(x + at) - mean) * gain + bias); });
+        continue;
+      }
+      const float mean = sum(length, [&](size_t at) { return load(x + at); }) / length;
+      const float squares = sum(length, [&](size_t at) {
+        const F32x4 centred = load(x + at) - mean;
+        return centred * centred;
+      });
+      variances_[channel] = squares / (is_darknets() ? length - 1 : length);
+      roll(parameters.rolling_mean[channel], mean);
+      roll(parameters.rolling_variance[channel], squares / (length - 1));
 
-    float* normalized = normalized_ + channel * length;
-    const float inverse = 1 / deviation_of(variances_[channel]);
-    const float scale = parameters.scales[channel];
-    pipeline(
-        length,
-        [=](size_t at) {
-          const F32x4 value = (load(x + at) - mean) * inverse;
-          return Pair{value, rectifier(value * scale + bias)};
-        },
-        [=](size_t at, const Pair& values, auto lanes) {
-          lanes.store(normalized + at, values.first);
-          lanes.store(y + at, values.second);
-        });
-  }
+      float* normalized = normalized_ + channel * length;
+      const float inverse = 1 / deviation_of(variances_[channel]);
+      const float scale = parameters.scales[channel];
+      pipeline(
+          length,
+          [=](size_t at) {
+            const F32x4 value = (load(x + at) - mean) * inverse;
+            return Pair{value, rectifier(value * scale + bias)};
+          },
+          [=](size_t at, const Pair& values, auto lanes) {
+            lanes.store(normalized + at, values.first);
+            lanes.store(y + at, values.second);
+          });
+    }
+  });
 }
 
 [[gnu::flatten]] void BatchNorm::backward(const Tensor& delta, const Tensor& input_delta,
@@ -112,48 +115,50 @@ float BatchNorm::rolling_gain(const Parameters& parameters, size_t channel) cons
   const Rectifier rectifier(activates ? spec_.activation : plan::Activation::linear);
   const size_t length = delta.channel_size();
   const size_t results = input_delta ? length : 0;
-  for (size_t channel = 0; channel < delta.shape.channels; ++channel) {
-    float* d = delta.data + channel * length;
-    float* result = input_delta.data + channel * results;
-    if (is_frozen()) {
-      const float gain = rolling_gain(parameters, channel);
-      generate(result, results, [&](size_t at) { return load(d + at) * gain; });
-      continue;
-    }
-    const float* normalized = normalized_ + channel * length;
-    const float scale = parameters.scales[channel];
-    const float bias = activates ? parameters.biases[channel] : 0;
-    Pair totals{};
-    pipeline(
-        length,
-        [=](size_t at) {
-          const F32x4 value = load(normalized + at);
-          const F32x4 chained = rectifier.chain(value * scale + bias, load(d + at));
-          return Pair{chained, chained * value};
-        },
-        [d, &totals](size_t at, const Pair& terms, auto lanes) {
-          lanes.store(d + at, terms.first);
-          totals.first += lanes.keep(terms.first);
-          totals.second += lanes.keep(terms.second);
-        });
-    const float mean = add_lanes(totals.first) / length;
-    const float correlation = add_lanes(totals.second);
-    if (activates && updates.biases != nullptr) {
-      updates.biases[channel] += add_lanes(totals.first);
-    }
-    if (updates.scales != nullptr) {
-      updates.scales[channel] += correlation;
-    }
+  parallel(delta.shape.channels, 4 * length, 1, [=, this](size_t first, size_t end) {
+    for (size_t channel = first; channel < end; ++channel) {
+      float* d = delta.data + channel * length;
+      float* result = input_delta.data + channel * results;
+      if (is_frozen()) {
+        const float gain = rolling_gain(parameters, channel);
+        generate(result, results, [&](size_t at) { return load(d + at) * gain; });
+        continue;
+      }
+      const float* normalized = normalized_ + channel * length;
+      const float scale = parameters.scales[channel];
+      const float bias = activates ? parameters.biases[channel] : 0;
+      Pair totals{};
+      pipeline(
+          length,
+          [=](size_t at) {
+            const F32x4 value = load(normalized + at);
+            const F32x4 chained = rectifier.chain(value * scale + bias, load(d + at));
+            return Pair{chained, chained * value};
+          },
+          [d, &totals](size_t at, const Pair& terms, auto lanes) {
+            lanes.store(d + at, terms.first);
+            totals.first += lanes.keep(terms.first);
+            totals.second += lanes.keep(terms.second);
+          });
+      const float mean = add_lanes(totals.first) / length;
+      const float correlation = add_lanes(totals.second);
+      if (activates && updates.biases != nullptr) {
+        updates.biases[channel] += add_lanes(totals.first);
+      }
+      if (updates.scales != nullptr) {
+        updates.scales[channel] += correlation;
+      }
 
-    const float deviation = deviation_of(variances_[channel]);
-    const float variance =
-        variances_[channel] + (is_darknets() ? kDarknetBackwardEpsilon : spec_.epsilon);
-    const F32x4 slope = splat(-correlation / length * (deviation * deviation / variance));
-    const float gain = scale / sqrtf(variance);
-    generate(result, results, [=](size_t at) {
-      return fma(load(d + at) - mean, load(normalized + at), slope) * gain;
-    });
-  }
+      const float deviation = deviation_of(variances_[channel]);
+      const float variance =
+          variances_[channel] + (is_darknets() ? kDarknetBackwardEpsilon : spec_.epsilon);
+      const F32x4 slope = splat(-correlation / length * (deviation * deviation / variance));
+      const float gain = scale / sqrtf(variance);
+      generate(result, results, [=](size_t at) {
+        return fma(load(d + at) - mean, load(normalized + at), slope) * gain;
+      });
+    }
+  });
 }
 
 Layer& make_batch_norm(const LayerSetup& setup, Arena& arena) {

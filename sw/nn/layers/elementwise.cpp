@@ -4,6 +4,7 @@
 
 #include "sw/nn/kernels/activation.h"
 #include "sw/nn/kernels/copy.h"
+#include "sw/nn/kernels/parallel.h"
 #include "sw/nn/kernels/rectifier.h"
 #include "sw/nn/kernels/simd.h"
 #include "sw/nn/kernels/walk.h"
@@ -132,19 +133,26 @@ class ResidualLayer final : public Layer {
   explicit ResidualLayer(const LayerSetup& setup) : Layer(setup) {}
 
   [[gnu::flatten]] void forward(const Pass& /*pass*/) override {
-    generate(output().data, output().size(),
-             [a = input(0).data, b = input(1).data, rectifier = Rectifier(spec().activation)](
-                 size_t at) { return rectifier(load(a + at) + load(b + at)); });
+    parallel(output().size(), 2, kLineFloats, [this](size_t first, size_t end) {
+      generate(output().data + first, end - first,
+               [a = input(0).data + first, b = input(1).data + first,
+                rectifier = Rectifier(spec().activation)](size_t at) {
+                 return rectifier(load(a + at) + load(b + at));
+               });
+    });
   }
 
   [[gnu::flatten]] void backward(const Pass& /*pass*/) override {
     // A source that needs no delta shares the other's stores.
-    const auto pass_back = [count = output().size(),
-                            first = input_delta(input_delta(0) ? 0 : 1).data,
-                            second = input_delta(input_delta(1) ? 1 : 0).data](auto produce) {
-      pipeline(count, produce, [=](size_t at, F32x4 value, auto lanes) {
-        lanes.store(first + at, value);
-        lanes.store(second + at, value);
+    const auto pass_back = [count = output().size(), one = input_delta(input_delta(0) ? 0 : 1).data,
+                            other = input_delta(input_delta(1) ? 1 : 0).data](auto produce) {
+      parallel(count, 2, kLineFloats, [=](size_t first, size_t end) {
+        pipeline(
+            end - first, [=](size_t at) { return produce(first + at); },
+            [=](size_t at, F32x4 value, auto lanes) {
+              lanes.store(one + first + at, value);
+              lanes.store(other + first + at, value);
+            });
       });
     };
     const float* const d = delta().data;

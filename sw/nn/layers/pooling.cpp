@@ -2,6 +2,7 @@
 #include <array>
 
 #include "sw/nn/kernels/copy.h"
+#include "sw/nn/kernels/parallel.h"
 #include "sw/nn/kernels/simd.h"
 #include "sw/nn/layers/kinds.h"
 
@@ -63,20 +64,22 @@ void for_each_window(const plan::Layer& layer, size_t batch, Body body) {
   const plan::Shape output = layer.output;
   const bool counts_padding = layer.counts_padding;
   const size_t row_step = input.width * batch;
-  size_t at = 0;
-  for (size_t channel = 0; channel < output.channels; ++channel) {
-    for (uint32_t y = 0; y < output.height; ++y) {
-      const Reach rows(window.rows, y, input.height, counts_padding);
-      const size_t top = (channel * input.height + rows.first) * row_step;
-      for (uint32_t x = 0; x < output.width; ++x, at += batch) {
-        const Reach cells(window.columns, x, input.width, counts_padding);
-        body(Cells{top + cells.first * batch, rows.length * row_step, cells.length * batch,
-                   row_step * window.rows.dilation, batch * window.columns.dilation,
-                   rows.count * cells.count},
-             at);
+  parallel(output.channels, input.pixels() * batch, 1, [=](size_t first, size_t end) {
+    size_t at = first * output.pixels() * batch;
+    for (size_t channel = first; channel < end; ++channel) {
+      for (uint32_t y = 0; y < output.height; ++y) {
+        const Reach rows(window.rows, y, input.height, counts_padding);
+        const size_t top = (channel * input.height + rows.first) * row_step;
+        for (uint32_t x = 0; x < output.width; ++x, at += batch) {
+          const Reach cells(window.columns, x, input.width, counts_padding);
+          body(Cells{top + cells.first * batch, rows.length * row_step, cells.length * batch,
+                     row_step * window.rows.dilation, batch * window.columns.dilation,
+                     rows.count * cells.count},
+               at);
+        }
       }
     }
-  }
+  });
 }
 
 [[gnu::always_inline]] inline F32x4 larger(F32x4 earlier, F32x4 later) {
