@@ -69,18 +69,22 @@ TEST_F(BoardSupport, TheCompilerIsBareAndItsLibraryGivesWay) {
   EXPECT_EQ(replaced.output, "-A--");
 }
 
-TEST_F(BoardSupport, DebugAndBankedRegistersKeepTheirValuesAsOnQemu) {
+TEST_F(BoardSupport, DebugAndBankedRegistersKeepTheirValues) {
   const std::string firmware = build(R"(
     #define EACH(DO) DO(dbgbvr0_el1) DO(dbgbvr5_el1) DO(dbgwvr0_el1) DO(dbgwvr3_el1) DO(dbgbcr5_el1) \
                      DO(dbgwcr3_el1) DO(spsr_abt) DO(spsr_und) DO(spsr_irq) DO(spsr_fiq)
-    #define WRITE(name) __asm__ volatile("msr " #name ", %0" :: "r"(value += 32));
+    #define WRITE(name) __asm__ volatile("msr " #name ", %0" :: "r"(value += 0x10000));
     #define READ(name) __asm__ volatile("mrs %0, " #name : "=r"(seen[count++]));
     unsigned long value, seen[12], count;
     void edgevp_at_el3(void) { EACH(WRITE) EACH(READ) READ(id_aa64dfr0_el1) READ(oslsr_el1) }
     int main(void) { while (count > 0) printf("%lx\n", seen[--count]); })");
-  const std::string expected = run_qemu(firmware).output;
-  EXPECT_THAT(expected, testing::EndsWith("\n40\n20\n"));
-  EXPECT_EQ(simulate_edgevp(folder, {"run", firmware}).output, expected);
+  const std::string identity = "a\n10305106\n";
+  const std::string debug = "60000\n50000\n40000\n30000\n20000\n10000\n";
+  // QEMU has the banked registers only together with EL2.
+  EXPECT_THAT(run_qemu(firmware).output,
+              testing::AllOf(testing::StartsWith(identity), testing::EndsWith(debug)));
+  EXPECT_EQ(simulate_edgevp(folder, {"run", firmware}).output,
+            identity + "a0000\n90000\n80000\n70000\n" + debug);
 }
 
 // 50 frames of ten bits at 24 MHz / (16 * (13 + 1/64)).
