@@ -21,6 +21,10 @@ using namespace simd;
   pipeline(
       array.count,
       [=, momentum = update.momentum](size_t at) {
+        // Gradients that a device wrote come from DRAM, and the core's prefetcher may lose them.
+        if (at % kLineFloats == 0) {
+          prefetch(array.updates + at + 4 * kLineFloats);
+        }
         const F32x4 value = load(array.values + at);
         const F32x4 change = fma(load(array.updates + at), value, splat(-decay));
         return Stepped{fma(value, change, splat(rate)), change * momentum};
