@@ -105,6 +105,7 @@ std::string layer_list(const DescribedNetwork& all) {
   for (const DescribedLayer& layer : all.layers) {
     const bool follows = layer.sources == std::vector{static_cast<int>(layer.index) - 1};
     std::vector<std::string> sources;
+    sources.reserve(layer.sources.size());
     for (const int source : layer.sources) {
       sources.push_back(source < 0 ? "input" : std::to_string(source));
     }

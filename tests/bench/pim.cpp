@@ -45,7 +45,7 @@ void compare_with_hardware() {
 
   const auto source = reference_kernel_source();
   if (!source) {
-    verdict("PrIM's time-series kernel", "not run", "its source beside the checkout", false);
+    bench::verdict("PrIM's time-series kernel", "not run", "its source beside the checkout", false);
     return;
   }
   Comparison searches;

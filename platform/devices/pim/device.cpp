@@ -84,9 +84,10 @@ class Pim final : public Subsystem {
     parameters.count("pim.dma_overlap", bank.dma_overlap,
                      {Trust::assumed, "Cycles of a set-up that overlap other transfers", kDmaRates},
                      {0, 1e5}, Better::more);
-    parameters.real("pim.mram_stall_share", bank.mram_stall_share,
-                    {Trust::assumed, "Share of the DMA engine's time in which MRAM stalls it", kDmaRates},
-                    {0, 0.5});
+    parameters.real(
+        "pim.mram_stall_share", bank.mram_stall_share,
+        {Trust::assumed, "Share of the DMA engine's time in which MRAM stalls it", kDmaRates},
+        {0, 0.5});
     parameters.flag("pim.strict_dma", bank.strict_dma,
                     setting("A misaligned or empty DMA is a fault, and not only a warning"));
   }

@@ -145,6 +145,7 @@ class DarknetDataReader {
   /// The list's order numbers the classes, unless the weights know them by other numbers.
   void number_labels() {
     std::vector<Meaning::Class> found;
+    found.reserve(names_.size());
     for (const std::string& name : names_) {
       found.push_back({name});
     }

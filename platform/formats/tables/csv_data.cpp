@@ -230,6 +230,7 @@ class CsvReader {
 
   std::vector<uint32_t> number_one_hot_columns(bool may_add) {
     std::vector<Meaning::Class> found;
+    found.reserve(meaning_.targets.size());
     for (const Meaning::Column& column : meaning_.targets) {
       found.push_back({title_of(column)});
     }

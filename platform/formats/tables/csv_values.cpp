@@ -106,6 +106,7 @@ void ClassColumn::append_row(const Table& table, size_t column, uint32_t limit) 
 
 std::vector<Meaning::Class> ClassColumn::sorted() const {
   std::vector<Meaning::Class> classes;
+  classes.reserve(first_seen_.size());
   for (const auto& [key, seen] : first_seen_) {
     classes.push_back({names_[seen], key.second.empty() ? std::optional(key.first) : std::nullopt});
   }

@@ -72,9 +72,10 @@ void Pipeline::train(uint64_t pass, const Tensor& truth) {
   const Pass training{.training = true, .index = pass, .truth = truth, .prediction = output_};
   forward(training);
   graph_->clear_crossing_deltas();
-  for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
-    run->remote != nullptr ? run->remote->backward(run->layers, *graph_, training)
-                           : graph_->backward(run->layers, training);
+  for (size_t run = runs_.size(); run-- > 0;) {
+    const auto& [layers, remote] = runs_[run];
+    remote != nullptr ? remote->backward(layers, *graph_, training)
+                      : graph_->backward(layers, training);
   }
 }
 

@@ -204,6 +204,7 @@ TEST_F(BaseProtocol, AnOutsideMasterHasItsOwnNameAndId) {
     core.read32(kOurRam);
   });
   std::vector<std::string> origins;
+  origins.reserve(probe.transactions.size());
   for (const TransactionRecord& record : probe.transactions) {
     origins.push_back(fmt::format("{} {}", record.origin.initiator, record.origin.initiator_id));
   }
