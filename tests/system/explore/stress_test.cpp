@@ -24,7 +24,6 @@ TEST(Stress, TurningACountTowardsFasterShortensAStep) {
   const soc::Platform platform(soc::PlatformChoice{});
   // The DMA's queue matters only when memory is slow.
   for (const auto& [key, latency] : {std::pair{"cpu.write_buffers", "100ns"},
-                                     {"cpu.prefetch_streams", "100ns"},
                                      {"cpu.prefetch_depth", "100ns"},
                                      {"l2.line_cycles", "100ns"},
                                      {"dma.start_cycles", "100ns"},
@@ -34,6 +33,29 @@ TEST(Stress, TurningACountTowardsFasterShortensAStep) {
               step_seconds(explore::turned(parameter, false), latency))
         << key;
   }
+}
+
+// Training's kernels prefetch for themselves, so they hardly feel this one.
+TEST(Stress, TurningThePrefetchersStreamsTowardsFasterShortensASumOfFourArrays) {
+  const TempDir folder;
+  const std::string firmware = build_firmware(folder, {folder.write("sum.c", R"(
+    volatile char arrays[4][(1 << 18) + 4160];
+    int main(void) {
+      int sum = 0;
+      for (int at = 0; at < 1 << 18; at += 4) {
+        sum += arrays[0][at] + arrays[1][at] + arrays[2][at] + arrays[3][at];
+      }
+      return sum;
+    })")});
+  const soc::Platform platform(soc::PlatformChoice{});
+  const auto seconds = [&](bool faster) {
+    const std::string setting =
+        explore::turned(platform.parameters().at("cpu.prefetch_streams"), faster);
+    return simulate_edgevp(folder, {"run", firmware, "--timing", "detailed", "--set", setting})
+        .result.at("sim_seconds")
+        .get<double>();
+  };
+  EXPECT_LT(seconds(true), seconds(false));
 }
 
 }  // namespace edgevp::test
