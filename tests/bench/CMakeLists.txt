@@ -9,7 +9,7 @@ add_dependencies(edgevp_bench edgevp darknet_oracle)
 # The firmware's training code with all of this host's instructions. A compiler cache cannot tell
 # one host's `native` from another's, so none is used.
 add_executable(native_training EXCLUDE_FROM_ALL native/training.cpp ../sw/nn/host_job.cpp
-               $<TARGET_PROPERTY:edgevp_nn_host,SOURCES>)
+               $<FILTER:$<TARGET_PROPERTY:edgevp_nn_host,SOURCES>,EXCLUDE,/Unity/>)
 set_target_properties(native_training PROPERTIES CXX_COMPILER_LAUNCHER "")
 target_compile_options(native_training PRIVATE ${EDGEVP_WARNINGS} -O3 -march=native)
 target_link_libraries(native_training PRIVATE edgevp::formats)

@@ -89,7 +89,7 @@ plan::Network random_graph(std::mt19937& random) {
   }
   // The head reads them all, so that each has a part in the loss.
   plan::Layer head{.kind = LayerKind::concat, .output = {0, 1, 1}};
-  for (std::uint16_t index = 1; index < network.layer_count; ++index) {
+  for (std::uint32_t index = 1; index < network.layer_count; ++index) {
     head.sources.layers[head.sources.count++] = index;
     head.output.channels += network.layers[index].output.size();
   }
@@ -156,10 +156,11 @@ Outputs step_with_noise(HostWorld& world, const plan::Network& network,
     expect_done(client.send(Command::run_forward, wire::RunLayers{run.layers.first, 1}));
     get(TensorName::output, run.outputs);
   }
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    put(TensorName::delta, run->deltas_in);
-    expect_done(client.send(Command::run_backward, wire::RunLayers{run->layers.first, 1}));
-    get(TensorName::delta, run->deltas_out);
+  for (std::size_t later = runs.size(); later-- > 0;) {
+    const auto& run = runs[later];
+    put(TensorName::delta, run.deltas_in);
+    expect_done(client.send(Command::run_backward, wire::RunLayers{run.layers.first, 1}));
+    get(TensorName::delta, run.deltas_out);
   }
   expect_done(client.send(Command::update, wire::Update{3, 0, 1, 0.1F, 0.9F, 0, 0, 0.99F, 1e-8F}));
   return outputs;
